@@ -1,0 +1,5 @@
+#include "tetspring.h"
+
+const char *ts_version(void) {
+    return TS_VERSION;
+}

@@ -1,0 +1,62 @@
+/* A validated scene: bodies placed, selections resolved, defaults filled in. */
+#ifndef TS_SCENE_SCENE_H
+#define TS_SCENE_SCENE_H
+
+#include "mesh/mesh.h"
+
+/* Keys have rising times. With none, the thing stays where it is. */
+typedef struct ts_motion {
+    ts_motion_key *keys;
+    size_t key_count;
+    double pivot[3];
+} ts_motion;
+
+typedef struct ts_body {
+    char *name;
+    ts_mesh *mesh;              /* in scene coordinates */
+    ts_material_def *materials; /* the body's own, then one for each region */
+    size_t material_count;
+    uint16_t *element_material; /* for each tet or triangle; NULL when there is one material */
+    double velocity[3];
+    double spin[3];
+} ts_body;
+
+/* No two pins hold the same axis of one vertex. */
+typedef struct ts_pin {
+    char *name;
+    size_t body;
+    uint32_t *vertices; /* sorted, distinct, and no riders */
+    size_t vertex_count;
+    uint32_t axes;
+    ts_motion motion;
+} ts_pin;
+
+typedef struct ts_load {
+    size_t body;
+    uint32_t *vertices; /* as for a pin */
+    size_t vertex_count;
+    ts_vector_key *keys; /* at least one, with rising times: the total force */
+    size_t key_count;
+} ts_load;
+
+typedef struct ts_collider {
+    char *name;
+    ts_collider_def def; /* with a unit normal and no pointers */
+    ts_motion motion;
+} ts_collider;
+
+struct ts_scene {
+    ts_pool pool;
+    ts_scene_def settings;
+    ts_body *bodies;
+    size_t body_count, body_capacity;
+    ts_pin *pins;
+    size_t pin_count, pin_capacity;
+    ts_load *loads;
+    size_t load_count, load_capacity;
+    ts_collider *colliders;
+    size_t collider_count, collider_capacity;
+    ts_notes warnings;
+};
+
+#endif

@@ -1,0 +1,400 @@
+/* tetspring: a tetrahedral spring-mass simulator for cloth and soft bodies.
+ *
+ *   mesh -> scene -> simulation (one world per scene, on one device) -> frames
+ *
+ * Conventions
+ * - Units are SI and angles are degrees. Vectors are xyz, packed.
+ * - A call that can fail returns a status and writes the cause to `error`, which may be NULL. The library never
+ *   prints, exits or keeps global state. One handle is used by one thread at a time.
+ * - Fill a ts_X_def with ts_X_defaults(&def, sizeof def), then change fields. Structs that start with `size`, and
+ *   structs that are returned through a pointer and a size, grow only at their end, so old callers keep working.
+ * - What a definition points to is copied. Strings and arrays that a handle returns live as long as the handle.
+ * - Every ts_X_destroy accepts NULL.
+ */
+#ifndef TETSPRING_H
+#define TETSPRING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+typedef enum ts_status {
+    TS_OK = 0,
+    TS_BAD_INPUT,     /* a file, key or argument is missing or wrong */
+    TS_NO_MEMORY,     /* on the host */
+    TS_WRITE_FAILED,  /* output could not be written */
+    TS_DEVICE_FAILED, /* no device, too little device memory, or a driver error */
+    TS_DIVERGED,      /* no step keeps the world stable; it stays at its last good state */
+    TS_INTERRUPTED    /* the caller asked to stop */
+} ts_status;
+
+typedef struct ts_error {
+    char message[1024];
+} ts_error;
+
+const char *ts_version(void);
+
+/* ---- Meshes ---------------------------------------------------------------------------------------------------- */
+
+/* Tets (a solid) or triangles (cloth). Immutable; it keeps the input's vertices, all of them, in their order. */
+typedef struct ts_mesh ts_mesh;
+
+typedef struct ts_mesh_def {
+    size_t size;
+    const double *positions; /* 3 per vertex */
+    size_t vertex_count;
+    const uint32_t *tets; /* 4 per tet, 0-based, in either orientation */
+    size_t tet_count;
+    const uint32_t *triangles; /* 3 per triangle; used only when there are no tets */
+    size_t triangle_count;
+} ts_mesh_def;
+
+typedef struct ts_mesh_info {
+    size_t vertices;
+    size_t tets;
+    size_t triangles; /* of a surface mesh; 0 for a solid */
+    double volume;    /* of the tets */
+    double area;      /* of the triangles, or of a solid's boundary */
+    double lower[3];  /* bounding box */
+    double upper[3];
+} ts_mesh_info;
+
+void ts_mesh_defaults(ts_mesh_def *def, size_t size);
+ts_status ts_mesh_create(const ts_mesh_def *def, ts_mesh **mesh, ts_error *error);
+/* The extension chooses the format. */
+ts_status ts_mesh_read(const char *path, ts_mesh **mesh, ts_error *error);
+/* Whether the path has the extension of a format that ts_mesh_read knows. */
+bool ts_mesh_is_known_format(const char *path);
+/* Cubes of five tets each, alternating, from the origin along the positive axes. */
+ts_status ts_mesh_box(const double size[3], const uint32_t cells[3], ts_mesh **mesh, ts_error *error);
+/* Cloth in the x-z plane, from the origin along the positive axes. */
+ts_status ts_mesh_sheet(const double size[2], const uint32_t cells[2], ts_mesh **mesh, ts_error *error);
+void ts_mesh_destroy(ts_mesh *mesh);
+
+ts_status ts_mesh_get_info(const ts_mesh *mesh, ts_mesh_info *info, size_t size, ts_error *error);
+const double *ts_mesh_positions(const ts_mesh *mesh);
+const uint32_t *ts_mesh_tets(const ts_mesh *mesh); /* positively oriented */
+const uint32_t *ts_mesh_triangles(const ts_mesh *mesh);
+/* What was repaired or left out. NULL past the last one. */
+const char *ts_mesh_warning(const ts_mesh *mesh, size_t index);
+
+/* ---- Scenes ---------------------------------------------------------------------------------------------------- */
+
+/* A validated description of one world. Bodies, pins and colliders are numbered in the order they were added. */
+typedef struct ts_scene ts_scene;
+
+typedef enum ts_kernels { TS_KERNELS_AUTO, TS_KERNELS_GATHER, TS_KERNELS_FUSED, TS_KERNELS_RESIDENT } ts_kernels;
+typedef enum ts_order { TS_ORDER_AUTO, TS_ORDER_FILE, TS_ORDER_MORTON, TS_ORDER_RCM, TS_ORDER_SHUFFLED } ts_order;
+
+typedef struct ts_scene_def {
+    size_t size;
+    double duration;    /* s; 2 */
+    double fps;         /* frames per simulated second; 60 */
+    double gravity[3];  /* m/s^2; 0, -9.81, 0 */
+    double step;        /* s: the longest step, shortened to divide a frame; 0 (automatic) */
+    ts_kernels kernels; /* automatic */
+    ts_order order;     /* the vertex order for TS_KERNELS_GATHER; automatic */
+    double mass_shift;  /* the share of a body's mass that may move to its slivers; 0.01 */
+} ts_scene_def;
+
+/* A data sheet (young > 0), or spring constants by hand (young = 0). */
+typedef struct ts_material_def {
+    size_t size;
+    double young;     /* Pa; 1e5 */
+    double poisson;   /* 0.4 */
+    double density;   /* kg/m^3; 1000 */
+    double thickness; /* m, cloth only; 0.001 */
+    double bending;   /* N m, cloth only; negative (from the data sheet, or none by hand) */
+    double edge;      /* by hand, N/m; 0 */
+    double area;      /* by hand, N/m; 0 */
+    double volume;    /* by hand, Pa; 0 */
+    double damping;   /* 1/s, decay of motion relative to the rigid motion; 5 */
+    double viscosity; /* Pa s, dashpots along edges; 0 */
+    double drag;      /* 1/s, air drag; 0 */
+} ts_material_def;
+
+typedef enum ts_select {
+    TS_SELECT_ALL,
+    TS_SELECT_BOX,
+    TS_SELECT_SPHERE,
+    TS_SELECT_VERTICES,
+    TS_SELECT_GROUP,
+    TS_SELECT_CAVITIES
+} ts_select;
+
+/* Part of a body, in scene coordinates at time 0. Selecting nothing is an error. */
+typedef struct ts_selection_def {
+    size_t size;
+    ts_select kind;  /* all */
+    double lower[3]; /* box */
+    double upper[3];
+    double centre[3]; /* sphere */
+    double radius;
+    const uint32_t *vertices; /* 0-based positions in the input */
+    size_t vertex_count;
+    const char *group; /* a name, or a number in decimal */
+} ts_selection_def;
+
+/* One key of a motion. Motion is linear between keys, angles included, and held beyond the first and last. */
+typedef struct ts_motion_key {
+    double time;
+    double translate[3];
+    double rotate[3]; /* about x, then y, then z, through the pivot */
+} ts_motion_key;
+
+/* One key of a vector that varies: linear between keys and held beyond. */
+typedef struct ts_vector_key {
+    double time;
+    double value[3];
+} ts_vector_key;
+
+typedef struct ts_body_def {
+    size_t size;
+    const char *name; /* NULL (body0, body1, ...) */
+    const ts_mesh *mesh;
+    const ts_material_def *material; /* NULL (the default material; for cloth, cotton) */
+    double scale[3];                 /* 1, 1, 1; applied first */
+    double rotate[3];                /* about x, then y, then z, through the origin */
+    double translate[3];             /* m; applied last */
+    double velocity[3];              /* m/s */
+    double spin[3];                  /* degrees a second about the centre of mass */
+} ts_body_def;
+
+enum { TS_AXIS_X = 1, TS_AXIS_Y = 2, TS_AXIS_Z = 4, TS_AXIS_ALL = 7 };
+
+typedef struct ts_pin_def {
+    size_t size;
+    const char *name;               /* NULL (pin0, pin1, ...) */
+    const ts_selection_def *select; /* NULL (all) */
+    uint32_t axes;                  /* the directions that are held; TS_AXIS_ALL */
+    const ts_motion_key *motion;
+    size_t motion_count;
+    const double *pivot; /* xyz; NULL (the mean of the selected vertices) */
+} ts_pin_def;
+
+typedef struct ts_load_def {
+    size_t size;
+    const ts_selection_def *select; /* NULL (all) */
+    double force[3];                /* N in all, shared out equally */
+    const ts_vector_key *curve;     /* replaces `force` when there are keys */
+    size_t curve_count;
+} ts_load_def;
+
+typedef enum ts_shape { TS_SHAPE_PLANE, TS_SHAPE_SPHERE, TS_SHAPE_BOX, TS_SHAPE_CAPSULE } ts_shape;
+
+typedef struct ts_collider_def {
+    size_t size;
+    const char *name; /* NULL (collider0, collider1, ...) */
+    ts_shape shape;   /* plane */
+    double point[3];  /* a point of a plane, the centre of a sphere or box, a capsule's `from` */
+    double normal[3]; /* plane; 0, 1, 0 */
+    double to[3];     /* capsule */
+    double radius;    /* sphere and capsule */
+    double extent[3]; /* a box's full size */
+    double rotate[3]; /* box */
+    double friction;  /* Coulomb coefficient; 0.5 */
+    const ts_motion_key *motion;
+    size_t motion_count;
+    const double *pivot; /* xyz; NULL (`point`, or the middle of a capsule) */
+} ts_collider_def;
+
+void ts_scene_defaults(ts_scene_def *def, size_t size);
+void ts_material_defaults(ts_material_def *def, size_t size);
+void ts_selection_defaults(ts_selection_def *def, size_t size);
+void ts_body_defaults(ts_body_def *def, size_t size);
+void ts_pin_defaults(ts_pin_def *def, size_t size);
+void ts_load_defaults(ts_load_def *def, size_t size);
+void ts_collider_defaults(ts_collider_def *def, size_t size);
+/* jelly, silicone, foam, rubber, cotton, silk, denim or leather. */
+ts_status ts_material_preset(const char *name, ts_material_def *def, size_t size, ts_error *error);
+
+ts_status ts_scene_create(const ts_scene_def *def, ts_scene **scene, ts_error *error);
+/* Reads a scene file, or makes the default scene for a bare mesh. Each override is "KEY=VALUE". */
+ts_status ts_scene_read(const char *path, const char *const *overrides, size_t override_count, ts_scene **scene,
+                        ts_error *error);
+void ts_scene_destroy(ts_scene *scene);
+
+ts_status ts_scene_add_body(ts_scene *scene, const ts_body_def *def, ts_error *error);
+/* Gives part of a body another material. A later region overrides an earlier one. */
+ts_status ts_scene_add_region(ts_scene *scene, size_t body, const ts_selection_def *select,
+                              const ts_material_def *material, ts_error *error);
+ts_status ts_scene_add_pin(ts_scene *scene, size_t body, const ts_pin_def *def, ts_error *error);
+ts_status ts_scene_add_load(ts_scene *scene, size_t body, const ts_load_def *def, ts_error *error);
+ts_status ts_scene_add_collider(ts_scene *scene, const ts_collider_def *def, ts_error *error);
+
+void ts_scene_get_settings(const ts_scene *scene, ts_scene_def *def, size_t size);
+size_t ts_scene_body_count(const ts_scene *scene);
+size_t ts_scene_pin_count(const ts_scene *scene);
+size_t ts_scene_collider_count(const ts_scene *scene);
+const char *ts_scene_body_name(const ts_scene *scene, size_t body);
+const char *ts_scene_pin_name(const ts_scene *scene, size_t pin);
+const char *ts_scene_collider_name(const ts_scene *scene, size_t collider);
+/* The body's mesh in scene coordinates at time 0. */
+const ts_mesh *ts_scene_body_mesh(const ts_scene *scene, size_t body);
+/* What was assumed or repaired. NULL past the last one. */
+const char *ts_scene_warning(const ts_scene *scene, size_t index);
+
+/* ---- Plans: what a scene will cost, with no device ----------------------------------------------------------------
+ */
+
+typedef struct ts_plan ts_plan;
+
+typedef struct ts_plan_info {
+    double step;           /* s, at the start */
+    double unshifted_step; /* s, the bound without mass shift */
+    size_t vertices;       /* simulated */
+    size_t edges;
+    size_t triangles;
+    size_t tets;
+    size_t hinges;
+    size_t device_bytes; /* an estimate */
+} ts_plan_info;
+
+ts_status ts_plan_create(const ts_scene *scene, ts_plan **plan, ts_error *error);
+void ts_plan_destroy(ts_plan *plan);
+void ts_plan_get_info(const ts_plan *plan, ts_plan_info *info, size_t size);
+/* What limits the step, and what was done about it. NULL past the last one. */
+const char *ts_plan_warning(const ts_plan *plan, size_t index);
+
+/* ---- Devices --------------------------------------------------------------------------------------------------- */
+
+typedef struct ts_device ts_device;
+
+typedef struct ts_device_info {
+    char name[256];
+    char platform[256];
+    char driver[128];
+    bool is_gpu;
+    bool is_default; /* the best GPU, else the CPU */
+    uint32_t compute_units;
+    uint64_t memory_bytes;
+    uint64_t local_memory_bytes;
+    size_t max_work_group;
+} ts_device_info;
+
+/* The limits can only lower the device's own: they make it stand in for a smaller one. */
+typedef struct ts_device_def {
+    size_t size;
+    const char *choice;          /* "gpu", "cpu" or an index; NULL (TETSPRING_DEVICE, else the default device) */
+    uint64_t memory_limit;       /* bytes; 0 (none) */
+    uint64_t local_memory_limit; /* bytes; 0 (none) */
+    size_t work_group_limit;     /* work-items; 0 (none) */
+} ts_device_def;
+
+/* Counts the devices of all platforms. Having none is an error that says what to install. */
+ts_status ts_device_count(size_t *count, ts_error *error);
+ts_status ts_device_describe(size_t index, ts_device_info *info, size_t size, ts_error *error);
+void ts_device_defaults(ts_device_def *def, size_t size);
+ts_status ts_device_open(const ts_device_def *def, ts_device **device, ts_error *error);
+void ts_device_destroy(ts_device *device);
+void ts_device_get_info(const ts_device *device, ts_device_info *info, size_t size);
+
+/* ---- Simulations ----------------------------------------------------------------------------------------------- */
+
+/* Worlds side by side on one device. Each has its own step, clock and status, and none touches another. */
+typedef struct ts_sim ts_sim;
+
+typedef enum ts_patch_shape { TS_PATCH_AUTO, TS_PATCH_GPU, TS_PATCH_CPU } ts_patch_shape;
+
+typedef struct ts_sim_def {
+    size_t size;
+    const ts_scene *const *scenes; /* one per world; they must outlive the simulation. The first chooses the kernels */
+    size_t world_count;
+    ts_patch_shape patch_shape;         /* a work-group or one work-item per patch; automatic */
+    uint32_t patch_vertices;            /* the most vertices in a patch; 0 (automatic). Never changes a result */
+    bool (*should_stop)(void *context); /* asked between launches; true ends the call with TS_INTERRUPTED */
+    void *context;
+} ts_sim_def;
+
+typedef struct ts_sim_info {
+    const char *device;  /* its name */
+    const char *kernels; /* "gather", "fused" or "resident" */
+    size_t worlds;
+    size_t device_bytes;
+} ts_sim_info;
+
+typedef struct ts_world_info {
+    ts_status status; /* TS_OK or TS_DIVERGED */
+    double time;      /* s */
+    uint64_t frame;   /* the last frame that was reached */
+    double step;      /* s, in use now */
+    double shortest_step;
+    uint64_t steps;   /* taken and kept */
+    uint64_t retries; /* stretches that were redone */
+    double kinetic;   /* J */
+    double elastic;   /* J, 0 at rest */
+} ts_world_info;
+
+typedef struct ts_body_info {
+    double mass;                /* kg */
+    double centre[3];           /* of mass, m */
+    double momentum[3];         /* kg m/s */
+    double angular_momentum[3]; /* about the centre of mass, kg m^2/s */
+    double volume;              /* m^3, signed sum of the tets; 0 for cloth */
+    uint64_t inverted;          /* tets */
+} ts_body_info;
+
+void ts_sim_defaults(ts_sim_def *def, size_t size);
+/* The device must outlive the simulation. */
+ts_status ts_sim_create(ts_device *device, const ts_sim_def *def, ts_sim **sim, ts_error *error);
+void ts_sim_destroy(ts_sim *sim);
+
+/* Each of these moves every world that has not diverged. If one diverges in the call, the others finish and the call
+ * returns TS_DIVERGED with the place. After TS_INTERRUPTED, ts_sim_next_frame goes on to the same bits. */
+ts_status ts_sim_next_frame(ts_sim *sim, ts_error *error);
+ts_status ts_sim_advance(ts_sim *sim, double seconds, ts_error *error);
+ts_status ts_sim_step(ts_sim *sim, uint64_t steps, ts_error *error);
+
+void ts_sim_get_info(const ts_sim *sim, ts_sim_info *info, size_t size);
+const ts_scene *ts_sim_scene(const ts_sim *sim, size_t world);
+/* The plans' warnings, then those of the run. NULL past the last one. */
+const char *ts_sim_warning(const ts_sim *sim, size_t index);
+ts_status ts_sim_get_world(ts_sim *sim, size_t world, ts_world_info *info, size_t size, ts_error *error);
+ts_status ts_sim_get_body(ts_sim *sim, size_t world, size_t body, ts_body_info *info, size_t size, ts_error *error);
+/* The mean force, in N, that a pin or collider put on the bodies during the last call that moved the world. */
+ts_status ts_sim_get_pin_force(ts_sim *sim, size_t world, size_t pin, double force[3], ts_error *error);
+ts_status ts_sim_get_collider_force(ts_sim *sim, size_t world, size_t collider, double force[3], ts_error *error);
+/* Covers positions and velocities in the input's order. */
+ts_status ts_sim_get_hash(ts_sim *sim, size_t world, uint64_t *hash, ts_error *error);
+
+/* Arrays hold 3 numbers for each vertex of the body's mesh, in its order. Either may be NULL. */
+ts_status ts_sim_get_state(ts_sim *sim, size_t world, size_t body, double *positions, double *velocities,
+                           ts_error *error);
+ts_status ts_sim_set_state(ts_sim *sim, size_t world, size_t body, const double *positions, const double *velocities,
+                           ts_error *error);
+/* A force in N on each vertex, until it is set again. NULL removes it. */
+ts_status ts_sim_set_forces(ts_sim *sim, size_t world, size_t body, const double *forces, ts_error *error);
+/* Replaces the motion of a pin or collider: from where it is now, it moves evenly to `key` and stays there.
+ * `key->time` is on the world's clock and must lie ahead. */
+ts_status ts_sim_move_pin(ts_sim *sim, size_t world, size_t pin, const ts_motion_key *key, ts_error *error);
+ts_status ts_sim_move_collider(ts_sim *sim, size_t world, size_t collider, const ts_motion_key *key, ts_error *error);
+
+/* ---- Runs: a world's frames, log and summary in a folder -----------------------------------------------------------
+ */
+
+typedef struct ts_run_def {
+    size_t size;
+    const char *directory;
+    const char *formats; /* a comma-separated list, or "none"; "vtu" */
+    bool force;          /* replace an earlier run in the folder; false */
+    void (*progress)(void *context, uint64_t frame, uint64_t last_frame); /* after each frame */
+    void *context;
+} ts_run_def;
+
+void ts_run_defaults(ts_run_def *def, size_t size);
+/* Simulates world 0 for its scene's duration. However it ends, the folder holds whole files and a summary. */
+ts_status ts_run(ts_sim *sim, const ts_run_def *def, ts_error *error);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,20 @@
+# Each tests/AREA/test_NAME.c is one cmocka program, named AREA_NAME. Each tests/AREA/test_NAME.py is one unittest file.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC . ..)
+target_link_libraries(test_support PUBLIC tetspring PkgConfig::CMOCKA)
+
+file(GLOB files CONFIGURE_DEPENDS */test_*.c */test_*.py)
+foreach(file IN LISTS files)
+  string(REGEX REPLACE ".*/([^/]+)/test_([^/]+)\\.[a-z]+$" "\\1_\\2" name "${file}")
+  if(file MATCHES "\\.c$")
+    add_executable(${name} ${file})
+    target_link_libraries(${name} PRIVATE test_support)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  else()
+    add_test(NAME ${name} COMMAND /usr/bin/python3 ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "TETSPRING=${PROJECT_BINARY_DIR}/tetspring")
+  endif()
+endforeach()

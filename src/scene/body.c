@@ -1,0 +1,75 @@
+#include "base/sized.h"
+#include "scene/checks.h"
+#include "scene/select.h"
+
+#include <string.h>
+
+enum { MOST_MATERIALS = 127 };
+
+void ts_body_defaults(ts_body_def *def, size_t size) {
+    const ts_body_def defaults = {.scale = {1, 1, 1}};
+    ts_sized_give_def(def, size, &defaults, sizeof defaults);
+}
+
+static ts_status check_body(const ts_body_def *def, ts_error *error) {
+    if (!def->mesh)
+        return TS_FAIL(error, TS_BAD_INPUT, "`mesh` is NULL: a body needs a mesh");
+    if (def->scale[0] == 0 || def->scale[1] == 0 || def->scale[2] == 0)
+        return TS_FAIL(error, TS_BAD_INPUT, "`scale` cannot be 0, which would flatten the body");
+    TS_TRY(ts_check_finite("scale", def->scale, 3, error));
+    TS_TRY(ts_check_finite("rotate", def->rotate, 3, error));
+    TS_TRY(ts_check_finite("translate", def->translate, 3, error));
+    TS_TRY(ts_check_finite("velocity", def->velocity, 3, error));
+    return ts_check_finite("spin", def->spin, 3, error);
+}
+
+static ts_status place(const ts_body_def *def, ts_mesh **placed, ts_error *error) {
+    ts_mat linear = ts_rotation(ts_vec_at(def->rotate, 0));
+    for (ts_vec *row = linear.row; row < linear.row + 3; row++)
+        *row = (ts_vec){row->x * def->scale[0], row->y * def->scale[1], row->z * def->scale[2]};
+    return ts_mesh_place(def->mesh, linear, ts_vec_at(def->translate, 0), placed, error);
+}
+
+ts_status ts_scene_add_body(ts_scene *scene, const ts_body_def *def, ts_error *error) {
+    ts_body_def ours;
+    ts_body_defaults(&ours, sizeof ours);
+    TS_TRY(ts_sized_take_def(&ours, sizeof ours, def, error));
+    TS_TRY(check_body(&ours, error));
+
+    ts_body body = {.material_count = 1};
+    memcpy(body.velocity, ours.velocity, sizeof body.velocity);
+    memcpy(body.spin, ours.spin, sizeof body.spin);
+    TS_NEW(&scene->pool, body.materials, 1, error);
+    TS_TRY(ts_take_material(ours.material, !ours.mesh->tet_count, body.materials, error));
+    TS_TRY(ts_take_name(scene, ours.name, "body", scene->body_count, &body.name, error));
+    TS_RESERVE(&scene->pool, scene->bodies, scene->body_capacity, scene->body_count + 1, error);
+    TS_TRY(place(&ours, &body.mesh, error));
+    scene->bodies[scene->body_count++] = body;
+    for (size_t i = 0; i < ours.mesh->warnings.count; i++)
+        TS_TRY(ts_notes_add(&scene->warnings, &scene->pool, error, "%s: %s", body.name, ours.mesh->warnings.items[i]));
+    return TS_OK;
+}
+
+ts_status ts_scene_add_region(ts_scene *scene, size_t body, const ts_selection_def *select,
+                              const ts_material_def *material, ts_error *error) {
+    TS_TRY(ts_check_body(scene, body, error));
+    ts_body *owner = &scene->bodies[body];
+    if (owner->material_count == MOST_MATERIALS)
+        return TS_FAIL(error, TS_BAD_INPUT, "a body can have at most %d regions: merge those that share a material",
+                       MOST_MATERIALS - 1);
+    TS_SCRATCH(scratch);
+    ts_material_def ours;
+    bool *chosen;
+    TS_TRY(ts_take_material(material, !owner->mesh->tet_count, &ours, error));
+    TS_TRY(ts_select_elements(owner->mesh, select, &scratch, &chosen, error));
+
+    size_t capacity = owner->material_count, element_count = owner->mesh->tet_count + owner->mesh->triangle_count;
+    TS_RESERVE(&scene->pool, owner->materials, capacity, owner->material_count + 1, error);
+    if (!owner->element_material)
+        TS_NEW(&scene->pool, owner->element_material, element_count, error);
+    for (size_t i = 0; i < element_count; i++)
+        if (chosen[i])
+            owner->element_material[i] = (uint16_t)owner->material_count;
+    owner->materials[owner->material_count++] = ours;
+    return TS_OK;
+}

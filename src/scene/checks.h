@@ -1,0 +1,25 @@
+/* Checks on a definition's values. Each message opens with the key at fault, in backticks and as a scene file spells
+ * it, so that the reader can point at its line. */
+#ifndef TS_SCENE_CHECKS_H
+#define TS_SCENE_CHECKS_H
+
+#include "scene/scene.h"
+
+ts_status ts_check_finite(const char *key, const double *values, size_t count, ts_error *error);
+ts_status ts_check_positive(const char *key, const double *values, size_t count, ts_error *error);
+ts_status ts_check_not_negative(const char *key, double value, ts_error *error);
+/* `previous` is NULL for the first key of a list. */
+ts_status ts_check_time(const char *key, double time, const double *previous, ts_error *error);
+ts_status ts_check_body(const ts_scene *scene, size_t body, ts_error *error);
+/* The name is free, and fit to be part of a file's name and of XML, CSV and JSON text. */
+ts_status ts_check_name(const ts_scene *scene, const char *name, ts_error *error);
+/* Checks and copies `wanted`. NULL gives the first free one of KIND`number`, KIND`number + 1`, ... */
+ts_status ts_take_name(ts_scene *scene, const char *wanted, const char *kind, size_t number, char **name,
+                       ts_error *error);
+/* Checks and copies a motion. */
+ts_status ts_take_motion(ts_scene *scene, const ts_motion_key *keys, size_t key_count, const double pivot[3],
+                         ts_motion *motion, ts_error *error);
+/* Checks and copies a material. NULL gives the default for the kind of body. */
+ts_status ts_take_material(const ts_material_def *def, bool is_cloth, ts_material_def *material, ts_error *error);
+
+#endif

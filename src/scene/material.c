@@ -1,0 +1,81 @@
+/* Presets are typical values, not measurements of one product. The step shortens with the root of the modulus, so each
+ * modulus is from the soft end of its material's range. A fabric bends far more easily than a solid plate of its
+ * thickness, so cloth presets give `bending` themselves. */
+#include "base/sized.h"
+#include "scene/checks.h"
+
+#include <string.h>
+
+static const struct preset {
+    const char *name;
+    double young, poisson, density, thickness, bending, damping, drag;
+} presets[] = {
+    {"jelly", 2e4, 0.45, 1050, 1e-3, -1, 10, 0}, {"silicone", 1e5, 0.47, 1070, 1e-3, -1, 20, 0},
+    {"foam", 2.5e4, 0.3, 40, 1e-3, -1, 40, 0},   {"rubber", 1e6, 0.47, 1100, 1e-3, -1, 40, 0},
+    {"cotton", 1e6, 0.3, 500, 3e-4, 5e-6, 5, 2}, {"silk", 1e6, 0.3, 400, 1.5e-4, 1e-6, 5, 3},
+    {"denim", 2e6, 0.3, 500, 8e-4, 6e-5, 5, 2},  {"leather", 1e7, 0.4, 860, 1.2e-3, 3e-4, 5, 2},
+};
+
+void ts_material_defaults(ts_material_def *def, size_t size) {
+    const ts_material_def defaults = {
+        .young = 1e5, .poisson = 0.4, .density = 1000, .thickness = 1e-3, .bending = -1, .damping = 5};
+    ts_sized_give_def(def, size, &defaults, sizeof defaults);
+}
+
+ts_status ts_material_preset(const char *name, ts_material_def *def, size_t size, ts_error *error) {
+    for (size_t i = 0; name && i < sizeof presets / sizeof *presets; i++) {
+        const struct preset *preset = &presets[i];
+        if (strcmp(preset->name, name) != 0)
+            continue;
+        const ts_material_def material = {.young = preset->young,
+                                          .poisson = preset->poisson,
+                                          .density = preset->density,
+                                          .thickness = preset->thickness,
+                                          .bending = preset->bending,
+                                          .damping = preset->damping,
+                                          .drag = preset->drag};
+        ts_sized_give_def(def, size, &material, sizeof material);
+        return TS_OK;
+    }
+    return TS_FAIL(
+        error, TS_BAD_INPUT,
+        "there is no material preset \"%s\": use jelly, silicone, foam, rubber, cotton, silk, denim or leather",
+        name ? name : "");
+}
+
+static ts_status check_springs(const ts_material_def *material, bool is_cloth, ts_error *error) {
+    if (material->young < 0)
+        return TS_FAIL(error, TS_BAD_INPUT, "`young` must be positive, not %g", material->young);
+    TS_TRY(ts_check_finite("young", &material->young, 1, error));
+    TS_TRY(ts_check_not_negative("edge", material->edge, error));
+    TS_TRY(ts_check_not_negative("area", material->area, error));
+    TS_TRY(ts_check_not_negative("volume", material->volume, error));
+    bool has_surface_springs = material->edge > 0 || material->area > 0;
+    bool has_springs = has_surface_springs || material->volume > 0;
+    if (material->young > 0 && has_springs)
+        return TS_FAIL(error, TS_BAD_INPUT,
+                       "`young` cannot go with `edge`, `area` or `volume`: give a data sheet or spring constants");
+    if (material->young == 0 && !(is_cloth ? has_surface_springs : has_springs))
+        return TS_FAIL(error, TS_BAD_INPUT, "`young` must be positive, or else one of the spring constants %s",
+                       is_cloth ? "`edge` and `area`" : "`edge`, `area` and `volume`");
+    return TS_OK;
+}
+
+ts_status ts_take_material(const ts_material_def *def, bool is_cloth, ts_material_def *material, ts_error *error) {
+    if (!def && is_cloth)
+        return ts_material_preset("cotton", material, sizeof *material, error);
+    ts_material_defaults(material, sizeof *material);
+    TS_TRY(ts_sized_take_def(material, sizeof *material, def, error));
+    TS_TRY(check_springs(material, is_cloth, error));
+    if (!(material->poisson > -1 && material->poisson < 0.5))
+        return TS_FAIL(error, TS_BAD_INPUT,
+                       "`poisson` is %g, and a Poisson ratio must lie above -1 and below 0.5: for a nearly "
+                       "incompressible material use 0.45 to 0.49",
+                       material->poisson);
+    TS_TRY(ts_check_positive("density", &material->density, 1, error));
+    TS_TRY(ts_check_positive("thickness", &material->thickness, 1, error));
+    TS_TRY(ts_check_finite("bending", &material->bending, 1, error));
+    TS_TRY(ts_check_not_negative("damping", material->damping, error));
+    TS_TRY(ts_check_not_negative("viscosity", material->viscosity, error));
+    return ts_check_not_negative("drag", material->drag, error);
+}

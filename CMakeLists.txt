@@ -29,7 +29,16 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET yaml-0.1 jansson expat zlib
 set(layers base mesh scene model layout device solver output profile)
 list(TRANSFORM layers REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
-add_library(tetspring STATIC ${sources})
+
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl kernels/*.h)
+add_custom_command(
+  OUTPUT kernel_files.c
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${kernels}" -DTABLE=ts_kernel_files -DOUTPUT=kernel_files.c
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${kernels} cmake/embed.cmake
+  VERBATIM)
+
+add_library(tetspring STATIC ${sources} kernel_files.c)
 target_include_directories(tetspring PUBLIC src PRIVATE .)
 target_compile_definitions(tetspring PRIVATE TS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tetspring PUBLIC OpenCL::OpenCL PkgConfig::LIBRARIES Threads::Threads m)

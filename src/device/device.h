@@ -6,6 +6,11 @@
 
 #include <CL/cl.h>
 
+struct ts_program {
+    uint64_t key; /* a hash of its text and options */
+    cl_program program;
+};
+
 struct ts_device {
     ts_pool pool;
     ts_device_info info; /* with the definition's limits applied */
@@ -14,11 +19,16 @@ struct ts_device {
     cl_context context;
     cl_command_queue queue;
     bool is_nvidia;
+    bool is_pocl;
+    bool has_double;
+    uint64_t identity;        /* a hash of the device and its driver */
     uint64_t largest_buffer;  /* bytes */
     uint64_t allocated_bytes; /* by all live ts_resources */
+    struct ts_program *programs;
+    size_t program_count, program_capacity;
 };
 
-/* What a ts_pool is to host memory: it owns buffers, programs and kernels, and releases them together. */
+/* What a ts_pool is to host memory: it owns buffers and kernels, and releases them together. */
 typedef struct ts_resources {
     ts_device *device;
     uint64_t bytes; /* in its buffers */
@@ -29,6 +39,9 @@ typedef struct ts_resources {
 
 /* Waits for the queue first. The set can be used again afterwards. */
 void ts_resources_release(ts_resources *resources);
+
+/* A set that is released when it goes out of scope. */
+#define TS_SCRATCH_RESOURCES(name, on) __attribute__((cleanup(ts_resources_release))) ts_resources name = {.device = on}
 
 /* Turns an OpenCL error into TS_DEVICE_FAILED with its name; `what` is like "reading a buffer". */
 ts_status ts_cl_check(cl_int code, const char *what, ts_error *error);
@@ -47,6 +60,9 @@ ts_status ts_buffer_zero(ts_device *device, cl_mem buffer, size_t bytes, ts_erro
  * A program is built once for each device handle, and its binary is cached on disk. The device owns it. */
 ts_status ts_program_get(ts_device *device, const char *file, const char *options, cl_program *program,
                          ts_error *error);
+/* The same for text of the caller's own, which may include kernel files. `name` is for messages. */
+ts_status ts_program_from_text(ts_device *device, const char *name, const char *text, const char *options,
+                               cl_program *program, ts_error *error);
 ts_status ts_kernel_create(ts_resources *resources, cl_program program, const char *name, cl_kernel *kernel,
                            ts_error *error);
 

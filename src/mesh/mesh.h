@@ -5,15 +5,18 @@
 #include "base/notes.h"
 #include "base/vector.h"
 
-/* A group of the mesh file. */
+#define TS_NONE UINT32_MAX
+
+/* A group of the mesh file. Groups of different dimensions may share a number; the highest dimension comes first. */
 typedef struct ts_group {
     char *name; /* NULL if it has only a number */
     int64_t number;
     bool has_number;
-    uint32_t *vertices; /* sorted; of all its cells, those of lower dimension too */
+    uint32_t *vertices; /* sorted; the corners of all its cells, those of lower dimension too, after welding */
     size_t vertex_count;
     uint32_t *elements; /* sorted; the mesh's tets, or a surface's triangles */
     size_t element_count;
+    int dimension; /* of its cells: 0 for points to 3 for solids */
 } ts_group;
 
 /* An input vertex that no element uses, and that frames still show: a mid-edge node, a welded twin or a stray.
@@ -23,12 +26,31 @@ typedef struct ts_rider {
     uint32_t carriers[2];
 } ts_rider;
 
+/* An OBJ statement that names the polygons after it, such as "usemtl red". */
+typedef struct ts_label {
+    size_t first_polygon;
+    const char *keyword; /* "mtllib", "o", "g", "usemtl" or "s"; a static string */
+    char *text;          /* the rest of its line */
+} ts_label;
+
+/* A surface's faces as they came, before any splitting, welding or dropping. A solid has none. */
+typedef struct ts_polygons {
+    size_t count;
+    uint32_t *starts;   /* count + 1: polygon p has the corners from starts[p] up to starts[p + 1] */
+    uint32_t *vertices; /* one per corner */
+    size_t uv_count;
+    double *uvs;            /* 2 each */
+    uint32_t *uv_of_corner; /* NULL if no corner has one; else one per corner, TS_NONE where it has none */
+    size_t label_count;
+    ts_label *labels; /* in the file's order */
+} ts_polygons;
+
 struct ts_mesh {
     ts_pool pool;
     size_t vertex_count;
     double *positions; /* the input's vertices, all of them, in its order */
     size_t tet_count;
-    uint32_t *tets; /* each of positive volume */
+    uint32_t *tets; /* each of positive volume; corners ascend, but for the last two where the sign needs it */
     size_t triangle_count;
     uint32_t *triangles; /* only when there are no tets; each of positive area, with coincident vertices welded */
     size_t rider_count;
@@ -36,9 +58,28 @@ struct ts_mesh {
     size_t group_count;
     ts_group *groups;
     ts_notes warnings;
+    ts_polygons polygons;
 };
 
-/* A copy with each position moved to `linear * position + offset`. A mirror keeps the tets positive. */
+static inline size_t ts_mesh_element_count(const ts_mesh *mesh) {
+    return mesh->tet_count ? mesh->tet_count : mesh->triangle_count;
+}
+
+/* Of one element. */
+static inline size_t ts_mesh_corner_count(const ts_mesh *mesh) {
+    return mesh->tet_count ? 4 : 3;
+}
+
+/* The tets of a solid, or the triangles of a surface. */
+static inline uint32_t *ts_mesh_elements(const ts_mesh *mesh) {
+    return mesh->tet_count ? mesh->tets : mesh->triangles;
+}
+
+/* Refuses a coordinate that is not finite, in single precision too. */
+ts_status ts_mesh_check_positions(const ts_mesh *mesh, ts_error *error);
+
+/* A copy with each position moved to `linear * position + offset`. A mirror keeps the tets positive and the
+ * triangles facing out. */
 ts_status ts_mesh_place(const ts_mesh *mesh, ts_mat linear, ts_vec offset, ts_mesh **placed, ts_error *error);
 /* Fills in the riders of full per-vertex arrays from their carriers. Either may be NULL. */
 void ts_mesh_carry_riders(const ts_mesh *mesh, double *positions, double *velocities);

@@ -4,8 +4,6 @@
 
 #include "mesh/mesh.h"
 
-#define TS_NONE UINT32_MAX
-
 /* The corners of each edge of a tet. A triangle's edges are the first three: edge i runs from corner i to the next. */
 static const uint8_t ts_edge_corners[6][2] = {{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}};
 /* The face opposite each corner of a positive tet, its normal pointing out. */

@@ -1,0 +1,92 @@
+#include "base/sized.h"
+#include "mesh/draft.h"
+#include "mesh/topology.h"
+
+#include <float.h>
+
+void ts_mesh_defaults(ts_mesh_def *def, size_t size) {
+    ts_sized_give_def(def, size, &(ts_mesh_def){0}, sizeof *def);
+}
+
+static ts_status fill_from_arrays(ts_draft *draft, const void *source) {
+    ts_mesh_def def = {0};
+    TS_TRY(ts_sized_take_def(&def, sizeof def, source, draft->error));
+    const uint32_t *cells = def.tet_count ? def.tets : def.triangles;
+    size_t count = def.tet_count ? def.tet_count : def.triangle_count, width = def.tet_count ? 4 : 3;
+    if ((def.vertex_count && !def.positions) || (count && !cells))
+        return TS_FAIL(draft->error, TS_BAD_INPUT, "a mesh definition has a count whose array is NULL: set both");
+    for (size_t vertex = 0; vertex < def.vertex_count; vertex++)
+        TS_TRY(ts_draft_add_vertex(draft, &def.positions[3 * vertex]));
+    for (size_t cell = 0; cell < count; cell++)
+        TS_TRY(ts_draft_add_cell(draft, def.tet_count ? TS_CELL_TET : TS_CELL_TRIANGLE, &cells[width * cell], width));
+    return TS_OK;
+}
+
+ts_status ts_mesh_create(const ts_mesh_def *def, ts_mesh **mesh, ts_error *error) {
+    return ts_mesh_build(fill_from_arrays, def, mesh, error);
+}
+
+void ts_mesh_destroy(ts_mesh *mesh) {
+    if (mesh)
+        ts_pool_release(&mesh->pool);
+}
+
+ts_status ts_mesh_check_positions(const ts_mesh *mesh, ts_error *error) {
+    for (size_t i = 0; i < 3 * mesh->vertex_count; i++)
+        if (!(fabs(mesh->positions[i]) <= FLT_MAX))
+            return TS_FAIL(
+                error, TS_BAD_INPUT,
+                "vertex %zu, counting from 0, has %c = %g, which is not finite in single precision: correct it", i / 3,
+                "xyz"[i % 3], mesh -> positions[i]);
+    return TS_OK;
+}
+
+static double area_of(const ts_mesh *mesh, const uint32_t triangle[3]) {
+    return ts_triangle_area(ts_vec_at(mesh->positions, triangle[0]), ts_vec_at(mesh->positions, triangle[1]),
+                            ts_vec_at(mesh->positions, triangle[2]));
+}
+
+static ts_status measure_solid(const ts_mesh *mesh, ts_mesh_info *info, ts_error *error) {
+    TS_SCRATCH(scratch);
+    for (const uint32_t *tet = mesh->tets; tet < mesh->tets + 4 * mesh->tet_count; tet += 4)
+        info->volume += ts_tet_volume(ts_vec_at(mesh->positions, tet[0]), ts_vec_at(mesh->positions, tet[1]),
+                                      ts_vec_at(mesh->positions, tet[2]), ts_vec_at(mesh->positions, tet[3]));
+    ts_faces faces;
+    TS_TRY(ts_mesh_faces(mesh, &scratch, &faces, error));
+    for (size_t face = 0; face < faces.count; face++)
+        if (faces.tets[2 * face + 1] == TS_NONE)
+            info->area += area_of(mesh, &faces.vertices[3 * face]);
+    return TS_OK;
+}
+
+ts_status ts_mesh_get_info(const ts_mesh *mesh, ts_mesh_info *info, size_t size, ts_error *error) {
+    ts_mesh_info ours = {.vertices = mesh->vertex_count, .tets = mesh->tet_count, .triangles = mesh->triangle_count};
+    for (size_t axis = 0; axis < 3; axis++)
+        ours.lower[axis] = ours.upper[axis] = mesh->positions[axis];
+    for (size_t i = 0; i < 3 * mesh->vertex_count; i++) {
+        ours.lower[i % 3] = fmin(ours.lower[i % 3], mesh->positions[i]);
+        ours.upper[i % 3] = fmax(ours.upper[i % 3], mesh->positions[i]);
+    }
+    if (mesh->tet_count)
+        TS_TRY(measure_solid(mesh, &ours, error));
+    for (size_t triangle = 0; triangle < mesh->triangle_count; triangle++)
+        ours.area += area_of(mesh, &mesh->triangles[3 * triangle]);
+    ts_sized_give(info, size, &ours, sizeof ours);
+    return TS_OK;
+}
+
+const double *ts_mesh_positions(const ts_mesh *mesh) {
+    return mesh->positions;
+}
+
+const uint32_t *ts_mesh_tets(const ts_mesh *mesh) {
+    return mesh->tets;
+}
+
+const uint32_t *ts_mesh_triangles(const ts_mesh *mesh) {
+    return mesh->triangles;
+}
+
+const char *ts_mesh_warning(const ts_mesh *mesh, size_t index) {
+    return ts_notes_get(&mesh->warnings, index);
+}

@@ -1,0 +1,32 @@
+/* A counting sort puts the second halves of the pairs in one bucket per key. Within a bucket, a table over all second
+ * halves finds repeats; it needs no clearing, since a number from an earlier bucket is too low. Walking the pairs
+ * again in the order that filled the buckets then finds each pair's place with no stored permutation. */
+#include "mesh/numbering.h"
+
+ts_status ts_numbering_extend(ts_numbering *numbering, const uint32_t *next, size_t next_limit, ts_error *error) {
+    TS_SCRATCH(scratch);
+    uint32_t *keys = numbering->keys, *cursor, *buckets, *number_after;
+    TS_NEW(&scratch, cursor, numbering->key_limit + 1, error);
+    TS_NEW(&scratch, buckets, numbering->count, error);
+    TS_NEW(&scratch, number_after, next_limit, error);
+    for (size_t i = 0; i < numbering->count; i++)
+        cursor[keys[i] + 1]++;
+    for (size_t key = 0; key < numbering->key_limit; key++)
+        cursor[key + 1] += cursor[key];
+    for (size_t i = 0; i < numbering->count; i++)
+        buckets[cursor[keys[i]]++] = next[i];
+
+    uint32_t distinct = 0;
+    for (size_t key = 0, slot = 0; key < numbering->key_limit; key++)
+        for (uint32_t first = distinct; slot < cursor[key]; slot++) {
+            uint32_t *after = &number_after[buckets[slot]];
+            if (*after <= first)
+                *after = ++distinct;
+            buckets[slot] = *after - 1;
+        }
+
+    for (size_t i = numbering->count; i-- > 0;)
+        keys[i] = buckets[--cursor[keys[i]]];
+    numbering->key_limit = distinct;
+    return TS_OK;
+}

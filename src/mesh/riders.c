@@ -1,0 +1,111 @@
+/* Vertices that no element uses still appear in frames, so each is given two vertices to follow. */
+#include "mesh/clean.h"
+#include "mesh/nearest.h"
+
+/* Marks a vertex that elements use, in the table from vertices to riders. */
+#define USED TS_NONE
+
+static bool is_seated(const ts_rider *rider) {
+    return rider->carriers[0] != TS_NONE;
+}
+
+static ts_status list_riders(const ts_draft *draft, const ts_elements *elements, uint32_t *rider_of) {
+    ts_mesh *mesh = draft->mesh;
+    for (size_t slot = 0; slot < ts_mesh_corner_count(mesh) * elements->count; slot++)
+        rider_of[elements->corners[slot]] = USED;
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        if (rider_of[vertex] != USED)
+            rider_of[vertex] = (uint32_t)mesh->rider_count++;
+    TS_NEW(&mesh->pool, mesh->riders, mesh->rider_count, draft->error);
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        if (rider_of[vertex] != USED) {
+            uint32_t twin = ts_welded(elements, vertex), carrier = rider_of[twin] == USED ? twin : TS_NONE;
+            mesh->riders[rider_of[vertex]] = (ts_rider){vertex, {carrier, carrier}};
+        }
+    return TS_OK;
+}
+
+/* Formats number their higher-order nodes differently, so the geometry says between which two corners one lies. */
+static void seat_between_corners(const double *positions, const uint32_t *corners, size_t count, ts_rider *rider) {
+    ts_vec twice = ts_scale(ts_vec_at(positions, rider->vertex), 2);
+    double least = INFINITY;
+    for (size_t b = 1; b < count; b++)
+        for (size_t a = 0; a < b; a++) {
+            ts_vec miss = ts_sub(ts_add(ts_vec_at(positions, corners[a]), ts_vec_at(positions, corners[b])), twice);
+            if (ts_dot(miss, miss) < least) {
+                least = ts_dot(miss, miss);
+                *rider = (ts_rider){rider->vertex, {corners[a], corners[b]}};
+            }
+        }
+}
+
+static ts_status seat_cell_nodes(ts_draft *draft, const ts_elements *elements, const uint32_t *rider_of) {
+    size_t seated = 0;
+    for (size_t index = 0; index < draft->cell_count; index++) {
+        ts_cell cell = ts_draft_cell(draft, index);
+        if (cell.node_count == cell.corner_count || ts_cell_kinds[cell.shape].dimension != elements->dimension)
+            continue;
+        uint32_t corners[8];
+        size_t count = 0;
+        for (size_t i = 0; i < cell.corner_count; i++)
+            if (rider_of[ts_welded(elements, cell.nodes[i])] == USED)
+                corners[count++] = ts_welded(elements, cell.nodes[i]);
+        for (size_t i = cell.corner_count; i < cell.node_count && count >= 2; i++) {
+            uint32_t rider = rider_of[cell.nodes[i]];
+            if (rider != USED && !is_seated(&draft->mesh->riders[rider])) {
+                seat_between_corners(draft->mesh->positions, corners, count, &draft->mesh->riders[rider]);
+                seated++;
+            }
+        }
+    }
+    if (!seated)
+        return TS_OK;
+    return TS_DRAFT_WARN(draft, "higher-order cells are simulated by their corners, which carry the other %zu nodes",
+                         seated);
+}
+
+static ts_status seat_strays(ts_draft *draft, const uint32_t *rider_of) {
+    TS_SCRATCH(scratch);
+    ts_mesh *mesh = draft->mesh;
+    size_t strays = 0;
+    for (size_t i = 0; i < mesh->rider_count; i++)
+        strays += !is_seated(&mesh->riders[i]);
+    if (!strays)
+        return TS_OK;
+    ts_vertex_tree tree = {.positions = mesh->positions};
+    TS_NEW(&scratch, tree.vertices, mesh->vertex_count - mesh->rider_count, draft->error);
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        if (rider_of[vertex] == USED)
+            tree.vertices[tree.count++] = vertex;
+    TS_TRY(ts_vertex_tree_build(&tree, &scratch, draft->error));
+    for (ts_rider *rider = mesh->riders; rider < mesh->riders + mesh->rider_count; rider++)
+        if (!is_seated(rider))
+            rider->carriers[0] = rider->carriers[1] =
+                ts_vertex_tree_nearest(&tree, &mesh->positions[3 * (size_t)rider->vertex]);
+    return TS_DRAFT_WARN(draft, "unused vertices: %zu of %zu; each follows the nearest vertex of an element", strays,
+                         mesh->vertex_count);
+}
+
+ts_status ts_seat_riders(ts_draft *draft, const ts_elements *elements) {
+    TS_SCRATCH(scratch);
+    uint32_t *rider_of;
+    TS_NEW(&scratch, rider_of, draft->mesh->vertex_count, draft->error);
+    TS_TRY(list_riders(draft, elements, rider_of));
+    TS_TRY(seat_cell_nodes(draft, elements, rider_of));
+    return seat_strays(draft, rider_of);
+}
+
+static ts_vec mean_of_carriers(const double *values, ts_rider rider) {
+    return ts_scale(ts_add(ts_vec_at(values, rider.carriers[0]), ts_vec_at(values, rider.carriers[1])), 0.5);
+}
+
+void ts_mesh_carry_riders(const ts_mesh *mesh, double *positions, double *velocities) {
+    for (size_t i = 0; i < mesh->rider_count; i++) {
+        ts_rider rider = mesh->riders[i];
+        ts_vec offset = ts_sub(ts_vec_at(mesh->positions, rider.vertex), mean_of_carriers(mesh->positions, rider));
+        if (positions)
+            ts_vec_put(positions, rider.vertex, ts_add(mean_of_carriers(positions, rider), offset));
+        if (velocities)
+            ts_vec_put(velocities, rider.vertex, mean_of_carriers(velocities, rider));
+    }
+}

@@ -1,0 +1,101 @@
+/* Vertices of a surface that lie in one place become one, so that a seam or a triangle soup holds together.
+ *
+ * The two sides of a seam often differ in their last digits (the sine of 0 and of a full turn), so "one place" has a
+ * tolerance, taken from the mesh's own size. Kept vertices go in a hashed grid whose cells are several tolerances
+ * wide: most searches then look in one or two cells, and a cell can hold only so many. */
+#include "mesh/clean.h"
+
+#include <string.h>
+
+#define SHARE_OF_DIAGONAL 2e-6
+#define SHARE_OF_MEAN_EDGE 1e-3
+#define TOLERANCES_PER_CELL 16
+
+typedef struct grid {
+    const double *positions;
+    ts_vec origin;
+    double tolerance;
+    size_t slot_count;
+    uint32_t *first, *next; /* the chain of vertices in each slot */
+} grid;
+
+static void choose_tolerance(grid *kept, const ts_elements *elements) {
+    ts_vec lower = ts_vec_at(kept->positions, elements->corners[0]), upper = lower;
+    double total = 0;
+    for (size_t slot = 0; slot < 3 * elements->count; slot++) {
+        ts_vec at = ts_vec_at(kept->positions, elements->corners[slot]);
+        total += ts_length(ts_sub(at, ts_vec_at(kept->positions, elements->corners[slot % 3 ? slot - 1 : slot + 2])));
+        lower = (ts_vec){fmin(lower.x, at.x), fmin(lower.y, at.y), fmin(lower.z, at.z)};
+        upper = (ts_vec){fmax(upper.x, at.x), fmax(upper.y, at.y), fmax(upper.z, at.z)};
+    }
+    double diagonal = ts_length(ts_sub(upper, lower)), mean_edge = total / (3 * (double)elements->count);
+    kept->origin = lower;
+    /* The floor keeps the grid's indices within 64 bits. */
+    kept->tolerance = fmax(fmin(SHARE_OF_DIAGONAL * diagonal, SHARE_OF_MEAN_EDGE * mean_edge), 1e-15 * diagonal);
+}
+
+/* The cell of the point that lies `shift` tolerances from a vertex along every axis. */
+static void find_cell(const grid *kept, uint32_t vertex, double shift, uint64_t cell[3]) {
+    ts_vec at = ts_scale(ts_sub(ts_vec_at(kept->positions, vertex), kept->origin), 1 / kept->tolerance);
+    double along[3] = {at.x, at.y, at.z};
+    for (size_t axis = 0; axis < 3; axis++)
+        cell[axis] = (uint64_t)((along[axis] + shift) / TOLERANCES_PER_CELL + 0.5);
+}
+
+static uint32_t *chain_of(const grid *kept, uint64_t x, uint64_t y, uint64_t z) {
+    uint64_t mixed =
+        x * UINT64_C(0x9e3779b97f4a7c15) + y * UINT64_C(0xc2b2ae3d27d4eb4f) + z * UINT64_C(0xd6e8feb86659fd93);
+    return &kept->first[(mixed >> 32) * kept->slot_count >> 32];
+}
+
+static uint32_t find_twin(const grid *kept, uint32_t vertex) {
+    uint64_t low[3], high[3];
+    find_cell(kept, vertex, -1, low);
+    find_cell(kept, vertex, 1, high);
+    ts_vec at = ts_vec_at(kept->positions, vertex);
+    for (uint64_t x = low[0]; x <= high[0]; x++)
+        for (uint64_t y = low[1]; y <= high[1]; y++)
+            for (uint64_t z = low[2]; z <= high[2]; z++)
+                for (uint32_t other = *chain_of(kept, x, y, z); other != TS_NONE; other = kept->next[other])
+                    if (ts_length(ts_sub(ts_vec_at(kept->positions, other), at)) <= kept->tolerance)
+                        return other;
+    return vertex;
+}
+
+static void keep(grid *kept, uint32_t vertex) {
+    uint64_t cell[3];
+    find_cell(kept, vertex, 0, cell);
+    uint32_t *chain = chain_of(kept, cell[0], cell[1], cell[2]);
+    kept->next[vertex] = *chain;
+    *chain = vertex;
+}
+
+ts_status ts_weld_triangles(ts_draft *draft, ts_elements *elements) {
+    TS_SCRATCH(scratch);
+    size_t vertex_count = draft->mesh->vertex_count, welded = 0;
+    grid kept = {.positions = draft->mesh->positions, .slot_count = 2 * vertex_count};
+    choose_tolerance(&kept, elements);
+    if (kept.tolerance == 0)
+        return TS_OK;
+    bool *is_corner;
+    TS_NEW(&scratch, is_corner, vertex_count, draft->error);
+    TS_NEW(&scratch, kept.first, kept.slot_count, draft->error);
+    TS_NEW(&scratch, kept.next, vertex_count, draft->error);
+    TS_NEW(draft->pool, elements->twin, vertex_count, draft->error);
+    memset(kept.first, 0xff, kept.slot_count * sizeof *kept.first);
+    for (size_t slot = 0; slot < 3 * elements->count; slot++)
+        is_corner[elements->corners[slot]] = true;
+    for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
+        elements->twin[vertex] = is_corner[vertex] ? find_twin(&kept, vertex) : vertex;
+        if (elements->twin[vertex] != vertex)
+            welded++;
+        else if (is_corner[vertex])
+            keep(&kept, vertex);
+    }
+    for (size_t slot = 0; slot < 3 * elements->count; slot++)
+        elements->corners[slot] = elements->twin[elements->corners[slot]];
+    if (!welded)
+        return TS_OK;
+    return TS_DRAFT_WARN(draft, "welded %zu of %zu vertices to others in the same place; frames keep them all", welded,
+                         vertex_count);
+}

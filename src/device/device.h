@@ -41,7 +41,8 @@ typedef struct ts_resources {
 void ts_resources_release(ts_resources *resources);
 
 /* A set that is released when it goes out of scope. */
-#define TS_SCRATCH_RESOURCES(name, on) __attribute__((cleanup(ts_resources_release))) ts_resources name = {.device = on}
+#define TS_SCRATCH_RESOURCES(name, on)                                                                                 \
+    __attribute__((cleanup(ts_resources_release))) ts_resources name = {.device = (on)}
 
 /* Turns an OpenCL error into TS_DEVICE_FAILED with its name; `what` is like "reading a buffer". */
 ts_status ts_cl_check(cl_int code, const char *what, ts_error *error);

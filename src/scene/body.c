@@ -11,9 +11,7 @@ void ts_body_defaults(ts_body_def *def, size_t size) {
     ts_sized_give_def(def, size, &defaults, sizeof defaults);
 }
 
-static ts_status check_body(const ts_body_def *def, ts_error *error) {
-    if (!def->mesh)
-        return TS_FAIL(error, TS_BAD_INPUT, "`mesh` is NULL: a body needs a mesh");
+static ts_status check_placing(const ts_body_def *def, ts_error *error) {
     if (def->scale[0] == 0 || def->scale[1] == 0 || def->scale[2] == 0)
         return TS_FAIL(error, TS_BAD_INPUT, "`scale` cannot be 0, which would flatten the body");
     TS_TRY(ts_check_finite("scale", def->scale, 3, error));
@@ -23,7 +21,8 @@ static ts_status check_body(const ts_body_def *def, ts_error *error) {
     return ts_check_finite("spin", def->spin, 3, error);
 }
 
-static ts_status place(const ts_body_def *def, ts_mesh **placed, ts_error *error) {
+ts_status ts_place_body(const ts_body_def *def, ts_mesh **placed, ts_error *error) {
+    TS_TRY(check_placing(def, error));
     ts_mat linear = ts_rotation(ts_vec_at(def->rotate, 0));
     for (ts_vec *row = linear.row; row < linear.row + 3; row++)
         *row = (ts_vec){row->x * def->scale[0], row->y * def->scale[1], row->z * def->scale[2]};
@@ -34,7 +33,8 @@ ts_status ts_scene_add_body(ts_scene *scene, const ts_body_def *def, ts_error *e
     ts_body_def ours;
     ts_body_defaults(&ours, sizeof ours);
     TS_TRY(ts_sized_take_def(&ours, sizeof ours, def, error));
-    TS_TRY(check_body(&ours, error));
+    if (!ours.mesh)
+        return TS_FAIL(error, TS_BAD_INPUT, "`mesh` is NULL: a body needs a mesh");
 
     ts_body body = {.material_count = 1};
     memcpy(body.velocity, ours.velocity, sizeof body.velocity);
@@ -43,7 +43,7 @@ ts_status ts_scene_add_body(ts_scene *scene, const ts_body_def *def, ts_error *e
     TS_TRY(ts_take_material(ours.material, !ours.mesh->tet_count, body.materials, error));
     TS_TRY(ts_take_name(scene, ours.name, "body", scene->body_count, &body.name, error));
     TS_RESERVE(&scene->pool, scene->bodies, scene->body_capacity, scene->body_count + 1, error);
-    TS_TRY(place(&ours, &body.mesh, error));
+    TS_TRY(ts_place_body(&ours, &body.mesh, error));
     scene->bodies[scene->body_count++] = body;
     for (size_t i = 0; i < ours.mesh->warnings.count; i++)
         TS_TRY(ts_notes_add(&scene->warnings, &scene->pool, error, "%s: %s", body.name, ours.mesh->warnings.items[i]));

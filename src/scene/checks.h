@@ -21,5 +21,7 @@ ts_status ts_take_motion(ts_scene *scene, const ts_motion_key *keys, size_t key_
                          ts_motion *motion, ts_error *error);
 /* Checks and copies a material. NULL gives the default for the kind of body. */
 ts_status ts_take_material(const ts_material_def *def, bool is_cloth, ts_material_def *material, ts_error *error);
+/* Checks a body's transform, and gives a copy of its mesh in scene coordinates. */
+ts_status ts_place_body(const ts_body_def *def, ts_mesh **placed, ts_error *error);
 
 #endif

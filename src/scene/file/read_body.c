@@ -1,0 +1,197 @@
+#include "scene/file/reader.h"
+
+#include <ctype.h>
+#include <string.h>
+
+ts_status ts_name_from_path(const ts_scene *scene, const char *path, ts_pool *pool, const char **name,
+                            ts_error *error) {
+    const char *file = basename(path), *dot = strrchr(file, '.');
+    char *stem;
+    TS_TRY(ts_pool_print(pool, &stem, error, "%.*s", (int)(dot ? (size_t)(dot - file) : strlen(file)), file));
+    *name = ts_check_name(scene, stem, NULL) == TS_OK ? stem : NULL;
+    return TS_OK;
+}
+
+static void forget_mesh(ts_reader *reader) {
+    ts_mesh_destroy(reader->mesh);
+    reader->mesh = NULL;
+    reader->mesh_path = NULL;
+}
+
+static ts_status read_mesh_file(ts_reader *reader, const ts_node *node, ts_error *error) {
+    const char *given;
+    TS_TRY(ts_read_text(node, "mesh", &given, error));
+    int folder_length = given[0] == '/' ? 0 : (int)(basename(reader->path) - reader->path);
+    char *path;
+    TS_TRY(ts_pool_print(reader->pool, &path, error, "%.*s%s", folder_length, reader->path, given));
+    if (reader->mesh_path && strcmp(reader->mesh_path, path) == 0)
+        return TS_OK;
+    forget_mesh(reader);
+    reader->mesh_path = path;
+    return ts_blame(node, ts_mesh_read(path, &reader->mesh, error), error);
+}
+
+static ts_status generate_mesh(ts_reader *reader, const ts_node *node, size_t dimensions, ts_error *error) {
+    double size[3], wanted[3];
+    const ts_field fields[] = {
+        {"size", .numbers = size, .count = dimensions, .is_required = true},
+        {"cells", .numbers = wanted, .count = dimensions, .is_required = true},
+        {0},
+    };
+    TS_TRY(ts_read_fields(node, dimensions == 3 ? "a box" : "a sheet", fields, error));
+    TS_TRY(ts_blame(node, ts_check_positive("size", size, dimensions, error), error));
+    uint32_t cells[3];
+    for (size_t i = 0; i < dimensions; i++)
+        TS_TRY(ts_read_whole_number(ts_node_get(node, "cells")->entries[i].value, "cells", 1, &cells[i], error));
+    forget_mesh(reader);
+    return ts_blame(node, (dimensions == 3 ? ts_mesh_box : ts_mesh_sheet)(size, cells, &reader->mesh, error), error);
+}
+
+static ts_status read_region(ts_reader *reader, size_t body, const ts_node *node, ts_error *error) {
+    const ts_node *select_node = NULL, *material_node = NULL;
+    const ts_field fields[] = {
+        {"select", .node = &select_node, .is_required = true},
+        {"material", .node = &material_node, .is_required = true},
+        {0},
+    };
+    ts_selection_def select;
+    ts_material_def material;
+    TS_TRY(ts_read_fields(node, "a region", fields, error));
+    TS_TRY(ts_read_selection(select_node, reader->pool, &select, error));
+    TS_TRY(ts_read_material(material_node, !reader->scene->bodies[body].mesh->tet_count, &material, error));
+    return ts_blame(node, ts_scene_add_region(reader->scene, body, &select, &material, error), error);
+}
+
+/* As letters (xz) or as a list of them ([x, z]). */
+static ts_status read_axes(const ts_node *node, uint32_t *axes, ts_error *error) {
+    bool is_list = node->kind == TS_NODE_LIST;
+    *axes = 0;
+    for (size_t i = 0; i < (is_list ? node->count : 1); i++) {
+        const ts_node *item = is_list ? node->entries[i].value : node;
+        if (!item->text[0] || item->text[strspn(item->text, "xyzXYZ")])
+            return ts_refuse_value(item, "axes", "one or more of the letters x, y and z", error);
+        for (const char *letter = item->text; *letter; letter++)
+            *axes |= 1U << (tolower((unsigned char)*letter) - 'x');
+    }
+    return TS_OK;
+}
+
+static ts_status read_pin(ts_reader *reader, size_t body, const ts_node *node, ts_error *error) {
+    ts_selection_def select;
+    ts_pin_def def;
+    ts_pin_defaults(&def, sizeof def);
+    def.select = &select;
+    const ts_node *select_node = NULL, *axes = NULL, *motion = NULL, *pivot = NULL;
+    const ts_field fields[] = {
+        {"select", .node = &select_node},
+        {"name", .text = &def.name},
+        {"axes", .node = &axes},
+        {"motion", .list = &motion},
+        {"pivot", .node = &pivot},
+        {0},
+    };
+    TS_TRY(ts_read_fields(node, "a pin", fields, error));
+    TS_TRY(ts_read_selection(select_node, reader->pool, &select, error));
+    if (axes)
+        TS_TRY(read_axes(axes, &def.axes, error));
+    TS_TRY(ts_read_motion(motion, pivot, reader->pool, &def.motion, &def.motion_count, &def.pivot, error));
+    return ts_blame(node, ts_scene_add_pin(reader->scene, body, &def, error), error);
+}
+
+static ts_status read_force(const ts_node *node, ts_pool *pool, ts_load_def *def, ts_error *error) {
+    if (node->kind != TS_NODE_LIST || !node->count || node->entries[0].value->kind != TS_NODE_LIST)
+        return ts_read_numbers(node, "force", def->force, 3, error);
+    ts_vector_key *keys;
+    TS_NEW(pool, keys, node->count, error);
+    def->curve = keys;
+    def->curve_count = node->count;
+    for (size_t i = 0; i < node->count; i++) {
+        const ts_node *key = node->entries[i].value;
+        if (key->kind != TS_NODE_LIST || key->count != 2)
+            return ts_refuse_value(key, "force", "made of pairs [time, [x, y, z]]", error);
+        TS_TRY(ts_read_numbers(key->entries[0].value, "force", &keys[i].time, 1, error));
+        TS_TRY(ts_read_numbers(key->entries[1].value, "force", keys[i].value, 3, error));
+    }
+    return TS_OK;
+}
+
+static ts_status read_load(ts_reader *reader, size_t body, const ts_node *node, ts_error *error) {
+    ts_selection_def select;
+    ts_load_def def;
+    ts_load_defaults(&def, sizeof def);
+    def.select = &select;
+    const ts_node *select_node = NULL, *force = NULL;
+    const ts_field fields[] = {
+        {"select", .node = &select_node},
+        {"force", .node = &force, .is_required = true},
+        {0},
+    };
+    TS_TRY(ts_read_fields(node, "a load", fields, error));
+    TS_TRY(ts_read_selection(select_node, reader->pool, &select, error));
+    if (force)
+        TS_TRY(read_force(force, reader->pool, &def, error));
+    return ts_blame(node, ts_scene_add_load(reader->scene, body, &def, error), error);
+}
+
+/* The nodes that a body's keys point to. */
+typedef struct body_nodes {
+    const ts_node *mesh, *box, *sheet, *scale, *material, *regions, *pins, *loads;
+} body_nodes;
+
+static ts_status read_shape(ts_reader *reader, const ts_node *node, const body_nodes *parts, ts_body_def *def,
+                            ts_error *error) {
+    def->mesh = reader->bare_mesh;
+    if (def->mesh && !parts->mesh && !parts->box && !parts->sheet)
+        return TS_OK;
+    TS_TRY(ts_check_one_of(node, "a body", (const char *[]){"mesh", "box", "sheet", NULL}, error));
+    if (parts->mesh)
+        TS_TRY(read_mesh_file(reader, parts->mesh, error));
+    else
+        TS_TRY(generate_mesh(reader, parts->box ? parts->box : parts->sheet, parts->box ? 3 : 2, error));
+    def->mesh = reader->mesh;
+    if (parts->mesh && !def->name)
+        return ts_name_from_path(reader->scene, reader->mesh_path, reader->pool, &def->name, error);
+    return TS_OK;
+}
+
+ts_status ts_read_body(ts_reader *reader, const ts_node *node, ts_error *error) {
+    ts_material_def material;
+    ts_body_def def;
+    ts_body_defaults(&def, sizeof def);
+    def.material = &material;
+    body_nodes parts = {0};
+    const ts_field fields[] = {
+        {"mesh", .node = &parts.mesh},
+        {"box", .node = &parts.box},
+        {"sheet", .node = &parts.sheet},
+        {"name", .text = &def.name},
+        {"scale", .node = &parts.scale},
+        {"rotate", .numbers = def.rotate, .count = 3},
+        {"translate", .numbers = def.translate, .count = 3},
+        {"velocity", .numbers = def.velocity, .count = 3},
+        {"spin", .numbers = def.spin, .count = 3},
+        {"material", .node = &parts.material},
+        {"regions", .list = &parts.regions},
+        {"pins", .list = &parts.pins},
+        {"loads", .list = &parts.loads},
+        {"fill", .missing_feature = "filling a surface with tets"},
+        {"pressure", .missing_feature = "pressure"},
+        {"self_collision", .missing_feature = "self-collision"},
+        {"collide", .missing_feature = "contact between bodies"},
+        {"friction", .missing_feature = "friction between bodies"},
+        {0},
+    };
+    TS_TRY(ts_read_fields(node, "a body", fields, error));
+    TS_TRY(ts_read_scale(parts.scale, def.scale, error));
+    TS_TRY(read_shape(reader, node, &parts, &def, error));
+    TS_TRY(ts_read_material(parts.material, !def.mesh->tet_count, &material, error));
+    size_t body = reader->scene->body_count;
+    TS_TRY(ts_blame(node, ts_scene_add_body(reader->scene, &def, error), error));
+    for (size_t i = 0; i < ts_list_count(parts.regions); i++)
+        TS_TRY(read_region(reader, body, parts.regions->entries[i].value, error));
+    for (size_t i = 0; i < ts_list_count(parts.pins); i++)
+        TS_TRY(read_pin(reader, body, parts.pins->entries[i].value, error));
+    for (size_t i = 0; i < ts_list_count(parts.loads); i++)
+        TS_TRY(read_load(reader, body, parts.loads->entries[i].value, error));
+    return TS_OK;
+}

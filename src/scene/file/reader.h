@@ -1,0 +1,35 @@
+/* From a document to a scene, through the same calls that a C program makes. */
+#ifndef TS_SCENE_FILE_READER_H
+#define TS_SCENE_FILE_READER_H
+
+#include "scene/checks.h"
+#include "scene/file/fields.h"
+
+typedef struct ts_reader {
+    const char *path;
+    const char *const *overrides;
+    size_t override_count;
+    ts_pool *pool;
+    ts_scene *scene;
+    ts_mesh *bare_mesh;    /* the input, if it is a mesh: it serves a body that names none */
+    ts_mesh *mesh;         /* the last body's, kept since scenes often repeat one file */
+    const char *mesh_path; /* of `mesh`; NULL if it was generated */
+} ts_reader;
+
+/* Makes reader->scene. */
+ts_status ts_read_scene(ts_reader *reader, const ts_node *root, ts_error *error);
+ts_status ts_read_bare_mesh(ts_reader *reader, ts_error *error);
+ts_status ts_read_body(ts_reader *reader, const ts_node *node, ts_error *error);
+ts_status ts_read_collider(ts_reader *reader, const ts_node *node, ts_error *error);
+
+/* Each of these accepts a NULL node, which gives the default. */
+ts_status ts_read_material(const ts_node *node, bool is_cloth, ts_material_def *def, ts_error *error);
+ts_status ts_read_selection(const ts_node *node, ts_pool *pool, ts_selection_def *def, ts_error *error);
+ts_status ts_read_scale(const ts_node *node, double scale[3], ts_error *error);
+/* Reads the `motion` and `pivot` of a pin or collider. */
+ts_status ts_read_motion(const ts_node *keys, const ts_node *pivot_node, ts_pool *pool, const ts_motion_key **motion,
+                         size_t *count, const double **pivot, ts_error *error);
+/* The file's stem, or NULL if that is taken or unfit to be a name. */
+ts_status ts_name_from_path(const ts_scene *scene, const char *path, ts_pool *pool, const char **name, ts_error *error);
+
+#endif

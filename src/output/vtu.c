@@ -38,7 +38,7 @@ static ts_status describe(grid *shared, size_t vertex_count, size_t cell_count, 
 
 static ts_status begin(ts_track *track, ts_pool *pool, ts_error *error) {
     const ts_mesh *mesh = track->mesh;
-    size_t cell_count = mesh->tet_count + mesh->triangle_count, corner_count = mesh->tet_count ? 4 : 3;
+    size_t cell_count = ts_mesh_element_count(mesh), corner_count = ts_mesh_corner_count(mesh);
     if (corner_count * cell_count > INT32_MAX || mesh->vertex_count > INT32_MAX)
         return TS_FAIL(error, TS_BAD_INPUT, "%s is too large for the 32-bit indices of a VTU frame", track->name);
     grid *shared;
@@ -52,8 +52,7 @@ static ts_status begin(ts_track *track, ts_pool *pool, ts_error *error) {
         ends[i] = (int32_t)(corner_count * (i + 1));
     shared->arrays[TYPES] = (ts_bytes){types, cell_count};
     shared->arrays[OFFSETS] = (ts_bytes){ends, cell_count * sizeof *ends};
-    shared->arrays[CONNECTIVITY] =
-        (ts_bytes){mesh->tet_count ? mesh->tets : mesh->triangles, corner_count * cell_count * sizeof(uint32_t)};
+    shared->arrays[CONNECTIVITY] = (ts_bytes){ts_mesh_elements(mesh), corner_count * cell_count * sizeof(uint32_t)};
     shared->arrays[POSITIONS].count = shared->arrays[VELOCITIES].count = 3 * mesh->vertex_count * sizeof(double);
     track->prepared = shared;
     TS_TRY(describe(shared, mesh->vertex_count, cell_count, pool, error));

@@ -63,7 +63,7 @@ ts_status ts_scene_add_region(ts_scene *scene, size_t body, const ts_selection_d
     TS_TRY(ts_take_material(material, !owner->mesh->tet_count, &ours, error));
     TS_TRY(ts_select_elements(owner->mesh, select, &scratch, &chosen, error));
 
-    size_t capacity = owner->material_count, element_count = owner->mesh->tet_count + owner->mesh->triangle_count;
+    size_t capacity = owner->material_count, element_count = ts_mesh_element_count(owner->mesh);
     TS_RESERVE(&scene->pool, owner->materials, capacity, owner->material_count + 1, error);
     if (!owner->element_material)
         TS_NEW(&scene->pool, owner->element_material, element_count, error);

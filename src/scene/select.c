@@ -151,12 +151,13 @@ static ts_status mark_cavities(const selection *select, bool *chosen, ts_error *
     return TS_OK;
 }
 
+/* A welded twin is a rider that lies on its carrier, within the tolerance of welding. */
 static void pass_riders_on(const selection *select, bool *chosen) {
     const ts_mesh *mesh = select->mesh;
     for (size_t i = 0; i < mesh->rider_count; i++) {
         const ts_rider *rider = &mesh->riders[i];
         ts_vec gap = ts_sub(ts_vec_at(mesh->positions, rider->vertex), ts_vec_at(mesh->positions, rider->carriers[0]));
-        if (chosen[rider->vertex] && ts_length(gap) <= 8 * select->slack)
+        if (chosen[rider->vertex] && ts_length(gap) <= 16 * select->slack)
             chosen[rider->carriers[0]] = true;
         chosen[rider->vertex] = false;
     }
@@ -212,8 +213,8 @@ ts_status ts_select_vertices(const ts_mesh *mesh, const ts_selection_def *def, t
 
 static bool holds_element(const selection *select, const bool *chosen_vertices, size_t element) {
     const ts_mesh *mesh = select->mesh;
-    size_t corner_count = mesh->tet_count ? 4 : 3;
-    const uint32_t *corners = (mesh->tet_count ? mesh->tets : mesh->triangles) + corner_count * element;
+    size_t corner_count = ts_mesh_corner_count(mesh);
+    const uint32_t *corners = ts_mesh_elements(mesh) + corner_count * element;
     ts_vec sum = {0};
     bool has_all_corners = true;
     for (size_t i = 0; i < corner_count; i++) {
@@ -226,7 +227,7 @@ static bool holds_element(const selection *select, const bool *chosen_vertices, 
 ts_status ts_select_elements(const ts_mesh *mesh, const ts_selection_def *def, ts_pool *pool, bool **chosen,
                              ts_error *error) {
     TS_SCRATCH(scratch);
-    size_t element_count = mesh->tet_count + mesh->triangle_count;
+    size_t element_count = ts_mesh_element_count(mesh);
     selection select;
     TS_TRY(prepare(mesh, def, &select, error));
     TS_NEW(pool, *chosen, element_count, error);

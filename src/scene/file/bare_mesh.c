@@ -44,8 +44,8 @@ static void widen(bounds *box, const double point[3], bool is_first) {
 /* Of the elements alone: a stray vertex may lie far off. */
 static bounds bounds_of(const ts_mesh *mesh) {
     bounds box = {0};
-    const uint32_t *corners = mesh->tet_count ? mesh->tets : mesh->triangles;
-    for (size_t i = 0; i < 4 * mesh->tet_count + 3 * mesh->triangle_count; i++)
+    const uint32_t *corners = ts_mesh_elements(mesh);
+    for (size_t i = 0; i < ts_mesh_corner_count(mesh) * ts_mesh_element_count(mesh); i++)
         widen(&box, &mesh->positions[3 * (size_t)corners[i]], i == 0);
     return box;
 }

@@ -140,7 +140,6 @@ static ts_status merge(parser *in, ts_node *map, size_t *capacity, ts_entry sour
     return TS_OK;
 }
 
-// NOLINTBEGIN(misc-no-recursion): MOST_DEPTH bounds it
 static ts_status take_node(parser *in, int depth, const ts_node **node, ts_error *error);
 
 static ts_status take_list(parser *in, int depth, ts_node *list, ts_error *error) {
@@ -205,7 +204,6 @@ static ts_status take_node(parser *in, int depth, const ts_node **node, ts_error
         TS_TRY((type == YAML_SEQUENCE_START_EVENT ? take_list : take_map)(in, depth, made, error));
     return name ? keep_anchor(in, (anchor){name, made, in->values - values_before}, error) : TS_OK;
 }
-// NOLINTEND(misc-no-recursion)
 
 static ts_status take_stream(parser *in, const ts_node **root, ts_error *error) {
     ts_node *nothing;

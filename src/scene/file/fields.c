@@ -181,7 +181,6 @@ ts_status ts_check_one_of(const ts_node *map, const char *what, const char *cons
     return found ? TS_OK : TS_FAIL_AT(map, error, "%s needs one of %s", what, valid.message);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): maps that were read are a few levels deep
 static const ts_entry *find_inside(const ts_node *node, const char *key) {
     const ts_entry *entry = ts_node_entry(node, key);
     for (size_t i = 0; !entry && node->kind == TS_NODE_MAP && i < node->count; i++)

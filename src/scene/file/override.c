@@ -85,7 +85,8 @@ static ts_status find_key(const override *set, ts_node *map, const char *path, s
     TS_TRY(make_text(set, path, length, &key, error));
     const ts_entry *entry = ts_node_entry(map, key->text);
     *index = entry ? (size_t)(entry - map->entries) : map->count++;
-    if (!entry || !path[length])
+    /* An error is placed at a key. If the override sets this value, or a number in it, the override is to blame. */
+    if (!entry || !path[length + strspn(path + length, ".0123456789")])
         map->entries[*index].key = key;
     return TS_OK;
 }

@@ -83,12 +83,8 @@ static ts_status read_pin(ts_reader *reader, size_t body, const ts_node *node, t
     def.select = &select;
     const ts_node *select_node = NULL, *axes = NULL, *motion = NULL, *pivot = NULL;
     const ts_field fields[] = {
-        {"select", .node = &select_node},
-        {"name", .text = &def.name},
-        {"axes", .node = &axes},
-        {"motion", .list = &motion},
-        {"pivot", .node = &pivot},
-        {0},
+        {"select", .node = &select_node}, {"name", .text = &def.name}, {"axes", .node = &axes},
+        {"motion", .list = &motion},      {"pivot", .node = &pivot},   {0},
     };
     TS_TRY(ts_read_fields(node, "a pin", fields, error));
     TS_TRY(ts_read_selection(select_node, reader->pool, &select, error));

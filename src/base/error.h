@@ -8,7 +8,7 @@ void ts_error_write(ts_error *error, const char *format, ...) __attribute__((for
 void ts_error_prefix(ts_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* `return TS_FAIL(error, TS_BAD_INPUT, "...", ...);` A macro, so that static analysis sees the status. */
-#define TS_FAIL(error, status, ...) (ts_error_write(error, __VA_ARGS__), status)
+#define TS_FAIL(error, status, ...) (ts_error_write(error, __VA_ARGS__), (ts_status)(status))
 
 /* Returns from the calling function when `call` fails. */
 #define TS_TRY(call)                                                                                                   \

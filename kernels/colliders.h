@@ -1,0 +1,119 @@
+/* The response of a vertex to the colliders.
+ *
+ * It works on velocities: a vertex may close its gap in this step and no more. So contact adds no stiffness, never
+ * shortens the step, and cannot be tunnelled through. Friction is Coulomb's, with an anchor. Vibration makes the normal
+ * impulse flicker, and a vertex slips a little in each lull; it is drawn back afterwards, or the body would creep. */
+#include "tracks.h"
+
+#define PUSH_OUT_RATE 10.0f     /* 1/s, for a vertex that starts deep inside */
+#define DRAW_BACK_SHARE 0.0625f /* of the slip, in each step */
+#define GAP_NOISE 2.4e-7f       /* four roundings of a float */
+
+/* The signed distance of a point in the collider's frame, and the outward normal there. */
+INLINE float distance_to(global const ts_track *track, float3 point, float3 *normal) {
+    *normal = (float3)(0, 0, 1);
+    if (track->is_plane)
+        return point.z;
+    float3 beyond = fabs(point) - vload3(0, track->half_size), outside = max(beyond, (float3)0);
+    float distance = sqrt(inner3(outside, outside));
+    if (distance > 0) {
+        *normal = outside / distance;
+    } else {
+        distance = max(beyond.x, max(beyond.y, beyond.z));
+        *normal = distance == beyond.x ? (float3)(1, 0, 0) : distance == beyond.y ? (float3)(0, 1, 0) : *normal;
+    }
+    *normal = copysign(*normal, point);
+    return distance - track->radius;
+}
+
+/* The least speed away from the surface that a vertex may have. */
+INLINE float least_parting(const Step *step, float gap, float noise, float parting) {
+    if (gap > noise)
+        return -gap * step->per_length;
+    float depth = max(-gap - noise, 0.0f);
+    return min(depth * step->per_length, fma(depth, PUSH_OUT_RATE, max(-parting, 0.0f)));
+}
+
+/* The change of velocity that friction makes, given the normal one. Moves the slip on by a step. */
+INLINE float3 rub(const Step *step, float3 sliding, float most, float slip_limit, float3 *slip) {
+    float3 change = -fma(*slip, (float3)(DRAW_BACK_SHARE * step->per_length), sliding);
+    float square = inner3(change, change);
+    if (square > most * most)
+        change *= most * rsqrt(square + 1e-36f);
+    *slip = fma(sliding + change, (float3)step->length, *slip);
+    square = inner3(*slip, *slip);
+    if (square > slip_limit * slip_limit)
+        *slip *= slip_limit * rsqrt(square);
+    return change;
+}
+
+/* The slot of the vertex's touch on a track, or TS_MOST_TOUCHES. */
+INLINE uint find_touch(const View *view, const Vertex *vertex, uint track) {
+    uint found = TS_MOST_TOUCHES;
+    UNROLLED for (uint slot = 0; slot < TS_MOST_TOUCHES; slot++) {
+        if (slot < touch_slots(view) && vertex->live >> slot & 1 && vertex->touches[slot].track == track)
+            found = slot;
+    }
+    return found;
+}
+
+/* Constant indices keep the touches in registers. */
+INLINE Touch take_touch(const View *view, Vertex *vertex, uint slot) {
+    Touch touch = vertex->touches[0];
+    UNROLLED for (uint other = 1; other < TS_MOST_TOUCHES; other++) {
+        if (other < touch_slots(view) && other == slot)
+            touch = vertex->touches[other];
+    }
+    vertex->live &= ~(1U << slot);
+    return touch;
+}
+
+/* Returns false when every slot is taken. */
+INLINE bool keep_touch(const View *view, Vertex *vertex, Touch touch) {
+    bool kept = false;
+    UNROLLED for (uint slot = 0; slot < TS_MOST_TOUCHES; slot++) {
+        if (kept || slot >= touch_slots(view) || vertex->live >> slot & 1)
+            continue;
+        vertex->touches[slot] = touch;
+        vertex->live |= 1U << slot;
+        kept = true;
+    }
+    return kept;
+}
+
+INLINE void collide_with(const View *view, const Step *step, uint index, float3 position, Vertex *vertex) {
+    global const ts_track *track = view->tracks + index;
+    float4 row_x = pose_row(track, step, 0), row_y = pose_row(track, step, 1), row_z = pose_row(track, step, 2);
+    float3 origin = (float3)(row_x.w, row_y.w, row_z.w), offset = position - origin, own_normal;
+    float3 point = fma(row_x.xyz, (float3)offset.x, fma(row_y.xyz, (float3)offset.y, row_z.xyz * offset.z));
+    float gap = distance_to(track, point, &own_normal);
+    float3 normal =
+        (float3)(inner3(row_x.xyz, own_normal), inner3(row_y.xyz, own_normal), inner3(row_z.xyz, own_normal));
+    float3 surface = (float3)(track_velocity(track, step, 0, point), track_velocity(track, step, 1, point),
+                              track_velocity(track, step, 2, point));
+    float3 relative = vertex->velocity - surface;
+    float parting = inner3(relative, normal);
+    float least = least_parting(step, gap, GAP_NOISE * inner3(fabs(position) + fabs(origin), fabs(normal)), parting);
+    float push = max(least - parting, 0.0f);
+
+    uint slot = find_touch(view, vertex, index);
+    if (push == 0 && slot == TS_MOST_TOUCHES)
+        return;
+    Touch touch = {(float3)0, index, (float4)0};
+    if (slot < TS_MOST_TOUCHES)
+        touch = take_touch(view, vertex, slot);
+    float slip_limit = view->body->slip_limit;
+    touch.slip = fma(normal, (float3)-inner3(touch.slip, normal), touch.slip);
+    float3 sliding = fma(normal, (float3)-parting, relative);
+    float3 change = fma(normal, (float3)push, rub(step, sliding, track->friction * push, slip_limit, &touch.slip));
+    vertex->velocity += change;
+    touch.given += (float4)(change, fma(push, max(least, 0.0f), inner3(change, surface))) * (1 / vertex->inverse_mass);
+    if ((push == 0 && gap > slip_limit) || !keep_touch(view, vertex, touch))
+        tally_touch(view, &touch);
+}
+
+INLINE void collide(const View *view, const Step *step, Vertex *vertex) {
+    float3 position = convert_float3(as_long3(vertex->position)) * finest_length(view);
+    for (uint i = 0; i < view->body->collider_count; i++)
+        collide_with(view, step, view->body->first_collider + i, position, vertex);
+}

@@ -1,0 +1,64 @@
+/* Arithmetic on LANES springs at once: one on a GPU, a vector of them on a CPU. The force laws are written in these
+ * types and so serve both. Nothing is contracted, and each fma is spelled out, so every path rounds alike. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#include "records.h"
+
+#define INLINE TS_SHARED
+#define UNROLLED _Pragma("unroll")
+#define PASTE_(a, b) a##b
+#define PASTE(a, b) PASTE_(a, b)
+
+#ifdef LANES
+#define OF_LANES(name) PASTE(name, LANES)
+#else
+#define OF_LANES(name) name
+#endif
+
+typedef OF_LANES(float) real;
+typedef OF_LANES(int) whole;
+typedef OF_LANES(uint) bits;
+#define to_real OF_LANES(convert_float)
+#define to_nearest PASTE(OF_LANES(convert_int), _rte)
+#define as_real OF_LANES(as_float)
+#define as_whole OF_LANES(as_int)
+#define as_bits OF_LANES(as_uint)
+
+typedef struct {
+    real x, y, z;
+} vec;
+
+/* Unsigned, since positions and partial sums may wrap. */
+typedef struct {
+    bits x, y, z;
+} bits_vec;
+
+INLINE vec minus(vec a, vec b) {
+    return (vec){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+INLINE vec times(vec a, real factor) {
+    return (vec){a.x * factor, a.y * factor, a.z * factor};
+}
+
+/* a * factor + b */
+INLINE vec times_plus(vec a, real factor, vec b) {
+    return (vec){fma(a.x, factor, b.x), fma(a.y, factor, b.y), fma(a.z, factor, b.z)};
+}
+
+INLINE real inner(vec a, vec b) {
+    return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
+}
+
+INLINE vec outer(vec a, vec b) {
+    return (vec){fma(a.y, b.z, -(a.z * b.y)), fma(a.z, b.x, -(a.x * b.z)), fma(a.x, b.y, -(a.y * b.x))};
+}
+
+/* 1 / |a|, finite even for a zero vector. */
+INLINE real inverse_length(vec a) {
+    return rsqrt(fma(a.x, a.x, fma(a.y, a.y, fma(a.z, a.z, (real)1e-36f))));
+}
+
+INLINE float inner3(float3 a, float3 b) {
+    return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
+}

@@ -1,0 +1,219 @@
+/* The records that both the host and the kernels read. Every field is four bytes, so both lay them out alike. */
+#ifndef TS_KERNELS_RECORDS_H
+#define TS_KERNELS_RECORDS_H
+
+#ifdef __OPENCL_VERSION__
+typedef uint uint32_t;
+typedef int int32_t;
+#define TS_SHARED static inline __attribute__((always_inline))
+#else
+#include <stdint.h>
+#define TS_SHARED static inline
+#endif
+
+/* ---- Springs ---- */
+
+enum { TS_EDGES, TS_TRIANGLES, TS_TETS, TS_HINGES, TS_KINDS };
+
+/* What a simulation contains. This picks the columns of its tables and the code of its kernels, never a result. */
+enum {
+    TS_HAS_KIND = 1,           /* shifted left by the kind */
+    TS_HAS_VISCOSITY = 16,     /* some edge has a dashpot */
+    TS_HAS_PRELOAD = 32,       /* some edge has a rest length */
+    TS_HAS_REGIONS = 64,       /* moduli vary within some body, so each triangle and tet carries its own */
+    TS_HAS_ATTACHMENTS = 128,  /* pins or loads */
+    TS_HAS_WIDE_CORNERS = 256, /* the tables are those of `gather` */
+    TS_TOUCH_SLOTS_SHIFT = 9   /* above the flags: how many colliders a vertex can stick to at once */
+};
+
+/* Springs are stored in chunks of 32, column after column, so that a warp or a vector reads whole lines:
+ *
+ *   patch tables   a | b << 12 | limit << 24,  [c | d << 12],  constants...     corners are places in the patch
+ *   gather tables  limit << 24,  a, b, [c, d],                 constants...     corners are vertices
+ */
+enum { TS_CHUNK = 32, TS_CORNER_BITS = 12, TS_MOST_PATCH_VERTICES = 1 << TS_CORNER_BITS, TS_MOST_TOUCHES = 3 };
+
+TS_SHARED uint32_t ts_corner_count(uint32_t kind) {
+    return kind == TS_EDGES ? 2 : kind == TS_TRIANGLES ? 3 : 4;
+}
+
+TS_SHARED uint32_t ts_corner_columns(uint32_t features, uint32_t kind) {
+    return features & TS_HAS_WIDE_CORNERS ? 1 + ts_corner_count(kind) : kind == TS_EDGES ? 1 : 2;
+}
+
+/* Edge: stiffness, dashpot, preload. Triangle and tet: 1 / rest size, preload, modulus. Hinge: stiffness, rest angle.
+ */
+TS_SHARED uint32_t ts_constant_columns(uint32_t features, uint32_t kind) {
+    if (kind == TS_EDGES)
+        return features & TS_HAS_PRELOAD ? 3 : features & TS_HAS_VISCOSITY ? 2 : 1;
+    return kind == TS_HINGES ? 2 : features & TS_HAS_REGIONS ? 3 : 1;
+}
+
+TS_SHARED uint32_t ts_columns(uint32_t features, uint32_t kind) {
+    return ts_corner_columns(features, kind) + ts_constant_columns(features, kind);
+}
+
+/* The first word of a spring; its other columns follow at steps of TS_CHUNK. */
+TS_SHARED uint32_t ts_spring_word(uint32_t features, uint32_t kind, uint32_t first_word, uint32_t spring) {
+    return first_word + spring / TS_CHUNK * (TS_CHUNK * ts_columns(features, kind)) + spring % TS_CHUNK;
+}
+
+/* A run of one body's vertices. In `fused` and `resident` it has every spring that touches them, and a halo of the
+ * other corners; in `gather` it is only a share of the work. */
+typedef struct ts_patch {
+    uint32_t world, body;
+    uint32_t first_vertex, owned;
+    uint32_t first_halo, halo_count;
+    uint32_t first_word[TS_KINDS];
+    uint32_t spring_count[TS_KINDS];
+    uint32_t first_slot; /* `gather`: its place in the temp buffer */
+    uint32_t padding;
+} ts_patch;
+
+/* `gather`: where a spring leaves its force on a corner. */
+TS_SHARED uint32_t ts_temp_slot(const ts_patch *patch, uint32_t kind, uint32_t spring, uint32_t corner) {
+    uint32_t slot = patch->first_slot + corner * patch->spring_count[kind] + spring;
+    for (uint32_t earlier = 0; earlier < kind; earlier++)
+        slot += ts_corner_count(earlier) * patch->spring_count[earlier];
+    return slot;
+}
+
+/* ---- Vertices ----
+ *
+ * A coordinate is a 64-bit integer, cut up as   | high: 20 | word: 32 | low: 12 |.   Springs read only the word: it
+ * wraps, yet the difference of two corners' words is exact, wherever the body has got to.
+ *
+ * The state is planes of 16 bytes a vertex. Steps alternate between the two halves of what neighbours read. */
+enum {
+    TS_PLANE_WORD = 0,      /* and 1.  xyz: the word.  w: the exponent of the scale that its forces are summed at */
+    TS_PLANE_VELOCITY = 2,  /* and 3.  w: 1 / mass */
+    TS_PLANE_ENDS = 4,      /* xyz: low << 20 | high.  w: a bit for each live touch, then 1 + its attachment */
+    TS_PLANE_REMAINDER = 5, /* xyz: what rounding left of the velocity.  w: drag */
+    TS_PLANE_TOUCH = 6,     /* two for each slot.  xyz: slip, w: track;  xyz: impulse, w: work */
+    TS_LOW_BITS = 12
+};
+
+/* The planes that hold the state between steps, numbered without those of the other half. */
+TS_SHARED uint32_t ts_live_plane(uint32_t kept, uint32_t side) {
+    return kept < 2 ? 2 * kept + side : kept + 2;
+}
+
+/* The pins and loads of one vertex. */
+typedef struct ts_attachment {
+    int32_t track[3];              /* the pin that holds each axis, or -1 */
+    float arm[3][3];               /* from that pin's pivot, at rest */
+    float load[3], load_change[3]; /* N at the start of the stretch, and its change by the end */
+    float impulse[3], work;        /* since the start of the stretch */
+} ts_attachment;
+
+/* ---- Bodies and worlds ---- */
+
+/* A pin or a collider as one body sees it in one stretch. Each collider is a plane or a rounded box. */
+typedef struct ts_track {
+    float pose[4][3][4]; /* from its own frame to the body's: a cubic in the share of the stretch gone by */
+    float half_size[3], radius;
+    float friction;
+    uint32_t is_plane; /* z = 0, facing +z */
+    uint32_t moves;
+    uint32_t padding;
+} ts_track;
+
+typedef struct ts_body_record {
+    float word_length;           /* m: a power of two */
+    float moduli[2][2];          /* preload and modulus of triangles, then of tets, unless there are regions */
+    float slip_limit;            /* m: how far a vertex can slip and still be drawn back by friction */
+    float per_impulse, per_work; /* tally units in 1 N s and in 1 J */
+    float per_energy, per_volume;
+    uint32_t first_collider, collider_count; /* tracks */
+    uint32_t load_tally;
+    uint32_t padding[3];
+} ts_body_record;
+
+enum { TS_KEEP, TS_SAVE, TS_RESTORE };
+
+/* One stretch of one world: whole steps, cut into segments with damping after each. */
+typedef struct ts_world_record {
+    float step, steps_per_second;
+    float first_kick; /* s: the mean of this step and the one before the stretch */
+    float share_per_step;
+    float gravity[3];
+    uint32_t steps; /* 0 for a world that stands still */
+    uint32_t segments, seed;
+    uint32_t side;     /* the half of the state that the stretch starts from */
+    int32_t headroom;  /* bits taken off every force scale */
+    uint32_t snapshot; /* TS_KEEP, TS_SAVE or TS_RESTORE */
+    uint32_t damped, measured;
+    uint32_t padding;
+} ts_world_record;
+
+/* Segments vary in length, or a mode whose period divides them would never be damped. */
+TS_SHARED uint32_t ts_segment_start(uint32_t steps, uint32_t segments, uint32_t seed, uint32_t segment) {
+    if (segment == 0 || segment >= segments)
+        return segment ? steps : 0;
+    uint32_t scatter = (segment + seed) * 2654435769U >> 24;
+    return (steps * (segment * 512 + scatter - 128)) / (segments * 512);
+}
+
+/* One launch takes up to `count` steps of a segment, after its first `offset`. */
+typedef struct ts_launch {
+    uint32_t segment, offset, count;
+    uint32_t serial;    /* counts launches */
+    uint32_t first_tag; /* `resident`: above every tag used so far */
+} ts_launch;
+
+/* Vertices of one piece, in an order that no layout changes, so that sums over them always round alike. */
+typedef struct ts_block {
+    uint32_t world, body;
+    uint32_t first_member, member_count;
+    uint32_t piece_first_block, piece_block_count;
+    uint32_t tethered; /* some vertex of the piece is held on all axes */
+    float held_weight; /* of a held axis in the fit of the rigid motion */
+} ts_block;
+
+typedef struct ts_member {
+    uint32_t vertex;
+    float damping; /* 1/s */
+} ts_member;
+
+/* ---- What comes back after a stretch ---- */
+
+enum { TS_HALT_OVERFLOW = 1, TS_HALT_STALL = 2 };
+enum { TS_GROUP = 64, TS_FIT_SUMS = 27 }; /* work-items that sum a block; what they sum for damping */
+
+/* Impulse xyz and work, each a 64-bit sum as its low and high word. There is one for each track. */
+typedef struct ts_tally {
+    uint32_t words[4][2];
+} ts_tally;
+
+/* 64-bit sums over a patch's springs. */
+enum {
+    TS_SUM_ELASTIC,
+    TS_SUM_ELASTIC_MIDSTEP,
+    TS_SUM_VOLUME,
+    TS_SUM_INVERTED,
+    TS_SUM_TOO_LONG,
+    TS_SUM_TOO_BIG,
+    TS_PATCH_SUMS
+};
+
+/* Sums over a block's vertices, each as two floats. */
+enum {
+    TS_SUM_MASS,
+    TS_SUM_MOMENT,
+    TS_SUM_MOMENTUM = TS_SUM_MOMENT + 3,
+    TS_SUM_ANGULAR = TS_SUM_MOMENTUM + 3,
+    TS_SUM_KINETIC = TS_SUM_ANGULAR + 3,
+    TS_SUM_POTENTIAL, /* of gravity and external forces, at mid-step */
+    TS_SUM_DAMPING_WORK,
+    TS_SUM_TOO_FAR,
+    TS_BLOCK_SUMS
+};
+
+typedef struct ts_sizes {
+    uint32_t features;
+    uint32_t plane; /* vertices from one plane to the next */
+    /* Words into the results, which start with two halt flags for each world. */
+    uint32_t tallies, patch_sums, block_sums;
+} ts_sizes;
+
+#endif

@@ -1,0 +1,121 @@
+/* `resident` in its GPU shape: many steps in one launch. A patch stays in local memory, and each work-item keeps one
+ * vertex in registers. A body that is one patch needs nothing more, on any device.
+ *
+ * With MAILBOX, patches trade halos through global memory. There is no barrier over the whole device, and no flag
+ * beside the data: each 16-byte letter carries the number of its step, and a work-item reads its letter until that
+ * number is right. So a step costs one trip through the L2 cache. Two boxes a vertex are enough, since a patch cannot
+ * get two steps ahead of a neighbour that it needs letters from. The wait is bounded: OpenCL does not promise that
+ * work-groups run at once, and if they do not, the host goes back to `fused`. */
+#include "patch.h"
+
+#ifdef MAILBOX
+#define MOST_POLLS 50000
+
+/* 128-bit accesses that are atomic and coherent across the device: NVIDIA, from Volta on. */
+INLINE void post(global uint4 *box, uint4 letter) {
+    ulong2 halves = as_ulong2(letter);
+    asm volatile("{ .reg .b128 t; mov.b128 t, {%1, %2}; st.relaxed.gpu.global.b128 [%0], t; }" ::"l"(box),
+                 "l"(halves.x), "l"(halves.y));
+}
+
+INLINE uint4 peek(global const uint4 *box) {
+    ulong low, high;
+    asm volatile("{ .reg .b128 t; ld.relaxed.gpu.global.b128 t, [%2]; mov.b128 {%0, %1}, t; }"
+                 : "=l"(low), "=l"(high)
+                 : "l"(box));
+    return as_uint4((ulong2)(low, high));
+}
+
+INLINE global uint4 *box_of(const View *view, global uint4 *mailbox, uint tag, uint vertex) {
+    return mailbox + 2 * ((tag & 1) * view->plane + vertex);
+}
+
+INLINE void send(const View *view, global uint4 *mailbox, uint tag, uint index, const Vertex *vertex) {
+    global uint4 *box = box_of(view, mailbox, tag, index);
+    post(box, (uint4)(word_of(vertex).xyz, tag));
+    if (view->features & TS_HAS_VISCOSITY)
+        post(box + 1, (uint4)(as_uint3(vertex->velocity), tag));
+}
+
+/* Returns whether a letter failed to come. The last work-items fetch first, as they have no vertex to advance. */
+INLINE bool receive(const View *view, const ts_patch *patch, global const uint *restrict halos, global uint4 *mailbox,
+                    uint tag, Tile tile) {
+    bool viscous = view->features & TS_HAS_VISCOSITY;
+    for (uint i = get_local_size(0) - 1 - get_local_id(0); i < patch->halo_count; i += get_local_size(0)) {
+        global const uint4 *box = box_of(view, mailbox, tag, halos[patch->first_halo + i]);
+        uint scale = tile.words[patch->owned + i].w, polls = 0;
+        uint4 word, velocity;
+        do {
+            if (++polls > MOST_POLLS)
+                return true;
+            word = peek(box);
+            velocity = viscous ? peek(box + 1) : word;
+        } while (word.w != tag || velocity.w != tag);
+        tile.words[patch->owned + i] = (uint4)(word.xyz, scale);
+        if (viscous)
+            tile.velocities[patch->owned + i] = as_float4(velocity);
+    }
+    return false;
+}
+
+/* A launch of no steps finds out whether all the work-groups run at once: each signs in and waits for the rest. */
+INLINE bool all_present(global uint4 *mailbox) {
+    atomic_inc((global uint *)mailbox);
+    for (uint polls = 0; polls < MOST_POLLS / 25; polls++)
+        if (peek(mailbox).x == get_num_groups(0))
+            return true;
+    return false;
+}
+#endif
+
+kernel void resident_steps(BUFFER_PARAMETERS, ts_launch launch, TILE_PARAMETERS, global uint4 *mailbox) {
+    ts_patch patch = patches[get_group_id(0)];
+    const View view = VIEW(patch.world, patch.body);
+    const Tile tile = TILE;
+    const uint place = get_local_id(0), index = patch.first_vertex + place;
+#ifdef MAILBOX
+    if (launch.count == 0) {
+        if (place == 0 && !all_present(mailbox))
+            halt(results, 0, launch, TS_HALT_STALL);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        return;
+    }
+#endif
+    const Span span = span_of(worlds, results, patch.world, launch);
+    if (span.count == 0)
+        return;
+    const Material material = material_of(view.features, view.world, view.body);
+    Vertex vertex;
+    load_tile(&view, &patch, halos, side_before(view.world, span.first), tile);
+    if (place < patch.owned)
+        load_vertex(&view, side_before(view.world, span.first), index, &vertex);
+
+    uint trouble = 0;
+    for (uint taken = 0; taken < span.count; taken++) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (sum_springs(&material, &patch, springs, tile))
+            trouble |= TS_HALT_OVERFLOW;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (place < patch.owned) {
+            const Step step = step_of(view.world, span.first + taken);
+            advance_vertex(&view, &step, index, vload3(place, tile.sums), &vertex);
+#ifdef MAILBOX
+            send(&view, mailbox, launch.first_tag + taken, index, &vertex);
+#endif
+            vstore3((uint3)0, place, tile.sums);
+            tile.words[place] = word_of(&vertex);
+            if (view.features & TS_HAS_VISCOSITY)
+                tile.velocities[place] = velocity_of(&vertex);
+        }
+#ifdef MAILBOX
+        /* After a stall this work-item waits no more, so the launch ends soon. */
+        if (taken + 1 < span.count && !(trouble & TS_HALT_STALL) &&
+            receive(&view, &patch, halos, mailbox, launch.first_tag + taken, tile))
+            trouble |= TS_HALT_STALL;
+#endif
+    }
+    if (place < patch.owned)
+        store_vertex(&view, side_before(view.world, span.first + span.count), index, &vertex);
+    if (trouble)
+        halt(results, patch.world, launch, trouble);
+}

@@ -1,0 +1,20 @@
+/* Saves a world's state before a stretch, or puts it back after one that failed. */
+#include "vertex.h"
+
+kernel void copy_snapshot(BUFFER_PARAMETERS, global uint4 *snapshot) {
+    const ts_patch patch = patches[get_group_id(0)];
+    const View view = VIEW(patch.world, patch.body);
+    if (view.world->snapshot == TS_KEEP)
+        return;
+    for (uint index = patch.first_vertex + get_local_id(0); index < patch.first_vertex + patch.owned;
+         index += get_local_size(0)) {
+        for (uint kept = 0; kept < TS_PLANE_TOUCH - 2 + 2 * touch_slots(&view); kept++) {
+            global uint4 *working = in_plane(&view, ts_live_plane(kept, view.world->side), index);
+            global uint4 *saved = snapshot + (kept * view.plane + index);
+            if (view.world->snapshot == TS_SAVE)
+                *saved = *working;
+            else
+                *working = *saved;
+        }
+    }
+}

@@ -1,0 +1,88 @@
+/* The force laws, each written once for every path. docs/physics.md gives their energies.
+ *
+ * A law sees its corners as `arm`s from the last one, and gives the forces on all but that one, times `gain`. */
+#include "lanes.h"
+
+/* Below this share of its volume a tet gets an extra outward pressure, which grows for GUARD_DEPTH more. */
+#define GUARD_START 0.7f
+#define GUARD_DEPTH 0.5f
+#define GUARD_MODULUS 20.0f
+
+/* A spring of rest length preload / stiffness, and a dashpot beside it. */
+INLINE void edge_spring(uint features, const vec *arm, vec arm_velocity, const real *constants, real gain, vec *force) {
+    real pull = constants[0];
+    real per_length = inverse_length(arm[0]);
+    if (features & TS_HAS_PRELOAD)
+        pull = fma(-constants[2], per_length, pull);
+    if (features & TS_HAS_VISCOSITY)
+        pull = fma(constants[1] * per_length, inner(arm[0], arm_velocity) * per_length, pull);
+    force[0] = times(arm[0], -pull * gain);
+}
+
+INLINE void triangle_spring(const vec *arm, const real *constants, real gain, vec *force) {
+    vec normal = outer(arm[0], arm[1]);
+    real per_length = inverse_length(normal);
+    real growth = fma(inner(normal, normal) * per_length, 0.5f * constants[0], (real)-1.0f);
+    real tension = fma(constants[2], growth, -constants[1]);
+    vec pulled = times(normal, 0.5f * tension * gain * per_length);
+    force[0] = outer(pulled, arm[1]);
+    force[1] = outer(arm[0], pulled);
+}
+
+/* A negative 1 / rest volume marks a sliver, which gets no guard. */
+INLINE void tet_spring(const vec *arm, const real *constants, real gain, vec *force) {
+    vec face[3] = {outer(arm[2], arm[1]), outer(arm[0], arm[2]), outer(arm[1], arm[0])};
+    real growth = fma(inner(arm[0], face[0]), fabs(constants[0]) * (1.0f / 6), (real)-1.0f);
+    real depth = min(max((GUARD_START - 1) - growth, (real)0), (real)GUARD_DEPTH);
+    real guard = constants[0] > 0 ? GUARD_MODULUS * depth : (real)0;
+    real pressure = fma(-constants[2], growth, constants[1] * fma(guard, depth, (real)1));
+    UNROLLED for (int i = 0; i < 3; i++) force[i] = times(face[i], pressure * (gain * (1.0f / 6)));
+}
+
+/* atan2 to about 1e-7, in a form that vectorises. The series is a least-squares fit of atan(t) / t on [0, 1]. */
+INLINE real angle_of(real sine, real cosine) {
+    real small = min(fabs(sine), fabs(cosine)), large = max(fabs(sine), fabs(cosine));
+    real t = small / max(large, (real)1e-37f), square = t * t;
+    const float series[8] = {0.00296551599f, -0.0165510791f, 0.0435167322f, -0.0757871949f,
+                             0.106788045f,   -0.142144128f,  0.199942006f,  -0.33333172f};
+    real sum = series[0];
+    UNROLLED for (int i = 1; i < 8; i++) sum = fma(sum, square, (real)series[i]);
+    real angle = fma(sum * square, t, t);
+    angle = fabs(sine) > fabs(cosine) ? M_PI_2_F - angle : angle;
+    angle = cosine < 0 ? M_PI_F - angle : angle;
+    return sine < 0 ? -angle : angle;
+}
+
+/*      0         The corners are two wings, then the two ends of the axis between them.
+ *     / \        A wing that collapses onto the axis has no direction to turn in, so its force fades there.
+ *    3---2
+ *     \ /
+ *      1         */
+typedef struct {
+    vec normal[2]; /* of each wing's triangle, as long as twice its area */
+    real length, per_length, angle;
+} Hinge;
+
+INLINE Hinge hinge_shape(const vec *arm) {
+    Hinge hinge = {{outer(arm[2], arm[0]), outer(arm[1], arm[2])}};
+    hinge.per_length = inverse_length(arm[2]);
+    hinge.length = inner(arm[2], arm[2]) * hinge.per_length;
+    hinge.angle = angle_of(hinge.length * inner(hinge.normal[0], arm[1]), inner(hinge.normal[0], hinge.normal[1]));
+    return hinge;
+}
+
+INLINE real bend_of(Hinge hinge, real rest_angle) {
+    real bend = hinge.angle - rest_angle;
+    return bend > M_PI_F ? bend - 2 * M_PI_F : bend < -M_PI_F ? bend + 2 * M_PI_F : bend;
+}
+
+INLINE void hinge_spring(const vec *arm, const real *constants, real gain, vec *force) {
+    Hinge hinge = hinge_shape(arm);
+    real moment = -constants[0] * bend_of(hinge, constants[1]) * gain * hinge.length;
+    real square = inner(arm[2], arm[2]), collapsed = fma(1e-6f * square, square, (real)1e-36f);
+    UNROLLED for (int i = 0; i < 2; i++) force[i] =
+        times(hinge.normal[i], moment / max(inner(hinge.normal[i], hinge.normal[i]), collapsed));
+    real per_square = -hinge.per_length * hinge.per_length;
+    force[2] =
+        times_plus(force[0], inner(arm[0], arm[2]) * per_square, times(force[1], inner(arm[1], arm[2]) * per_square));
+}

@@ -1,0 +1,139 @@
+/* The buffers that every kernel takes, and one vertex's state in them. records.h describes the planes. */
+#include "lanes.h"
+
+/* A GPU gets a program for its features, to save registers. Elsewhere one program serves every scene. */
+#ifdef FEATURES
+#define features_of(sizes) FEATURES
+#else
+#define features_of(sizes) (sizes).features
+#endif
+
+#define BUFFER_PARAMETERS                                                                                              \
+    global const ts_world_record *restrict worlds, global const ts_body_record *restrict bodies,                       \
+        global const ts_patch *restrict patches, global const uint *restrict springs,                                  \
+        global const uint *restrict halos, global uint4 *state, global ts_attachment *attachments,                     \
+        global const ts_track *restrict tracks, global const float4 *restrict external, global uint *results,          \
+        ts_sizes sizes
+
+/* The buffers as one body sees them. */
+typedef struct {
+    uint features, plane;
+    global const ts_world_record *world;
+    global const ts_body_record *body;
+    global uint4 *state;
+    global ts_attachment *attachments;
+    global const ts_track *tracks;
+    global const float4 *external; /* or 0 */
+    global ts_tally *tallies;
+} View;
+
+#define VIEW(world, body)                                                                                              \
+    {                                                                                                                  \
+        features_of(sizes), sizes.plane, worlds + (world), bodies + (body), state, attachments, tracks, external,      \
+            (global ts_tally *)(results + sizes.tallies)                                                               \
+    }
+
+/* A vertex's contact with one collider. */
+typedef struct {
+    float3 slip; /* from where it stuck */
+    uint track;
+    float4 given; /* impulse and work since the start of the stretch */
+} Touch;
+
+typedef struct {
+    ulong3 position;
+    float3 velocity, remainder;
+    float inverse_mass, drag;
+    uint scale;
+    uint live;       /* a bit for each touch */
+    uint attachment; /* 1 + its index, or 0 */
+    Touch touches[TS_MOST_TOUCHES];
+} Vertex;
+
+INLINE global uint4 *in_plane(const View *view, uint plane, uint vertex) {
+    return view->state + (plane * view->plane + vertex);
+}
+
+/* The vertex at a place in a patch. */
+INLINE uint vertex_in(const ts_patch *patch, global const uint *restrict halos, uint place) {
+    return place < patch->owned ? patch->first_vertex + place : halos[patch->first_halo + place - patch->owned];
+}
+
+INLINE uint touch_slots(const View *view) {
+    return view->features >> TS_TOUCH_SLOTS_SHIFT;
+}
+
+INLINE ulong join_coordinate(uint word, uint ends) {
+    return rotate(upsample(ends, word), (ulong)TS_LOW_BITS);
+}
+
+INLINE ulong3 join_position(uint4 word, uint4 ends) {
+    return (ulong3)(join_coordinate(word.x, ends.x), join_coordinate(word.y, ends.y), join_coordinate(word.z, ends.z));
+}
+
+INLINE uint4 word_of(const Vertex *vertex) {
+    return (uint4)(convert_uint3(vertex->position >> TS_LOW_BITS), vertex->scale);
+}
+
+INLINE float4 velocity_of(const Vertex *vertex) {
+    return (float4)(vertex->velocity, vertex->inverse_mass);
+}
+
+/* The length of a position's lowest bit. */
+INLINE float finest_length(const View *view) {
+    return view->body->word_length * (1.0f / (1 << TS_LOW_BITS));
+}
+
+/* Completes a vertex whose word and velocity the caller has at hand. */
+INLINE void complete_vertex(const View *view, uint index, uint4 word, float4 velocity, Vertex *vertex) {
+    uint4 ends = *in_plane(view, TS_PLANE_ENDS, index);
+    float4 remainder = as_float4(*in_plane(view, TS_PLANE_REMAINDER, index));
+    vertex->position = join_position(word, ends);
+    vertex->scale = word.w;
+    vertex->velocity = velocity.xyz;
+    vertex->inverse_mass = velocity.w;
+    vertex->remainder = remainder.xyz;
+    vertex->drag = remainder.w;
+    vertex->live = ends.w & ((1 << TS_MOST_TOUCHES) - 1);
+    vertex->attachment = ends.w >> TS_MOST_TOUCHES;
+    UNROLLED for (uint slot = 0; slot < TS_MOST_TOUCHES; slot++) {
+        if (slot >= touch_slots(view) || !(vertex->live >> slot & 1))
+            continue;
+        uint4 slip = *in_plane(view, TS_PLANE_TOUCH + 2 * slot, index);
+        vertex->touches[slot] =
+            (Touch){as_float4(slip).xyz, slip.w, as_float4(*in_plane(view, TS_PLANE_TOUCH + 2 * slot + 1, index))};
+    }
+}
+
+INLINE void load_vertex(const View *view, uint side, uint index, Vertex *vertex) {
+    complete_vertex(view, index, *in_plane(view, TS_PLANE_WORD + side, index),
+                    as_float4(*in_plane(view, TS_PLANE_VELOCITY + side, index)), vertex);
+}
+
+INLINE void store_velocity(const View *view, uint side, uint index, const Vertex *vertex) {
+    *in_plane(view, TS_PLANE_VELOCITY + side, index) = as_uint4(velocity_of(vertex));
+    *in_plane(view, TS_PLANE_REMAINDER, index) = as_uint4((float4)(vertex->remainder, vertex->drag));
+}
+
+INLINE void store_vertex(const View *view, uint side, uint index, const Vertex *vertex) {
+    uint3 ends = convert_uint3(vertex->position >> (32 + TS_LOW_BITS)) | convert_uint3(vertex->position)
+                                                                             << (32 - TS_LOW_BITS);
+    *in_plane(view, TS_PLANE_WORD + side, index) = word_of(vertex);
+    *in_plane(view, TS_PLANE_ENDS, index) = (uint4)(ends, vertex->live | vertex->attachment << TS_MOST_TOUCHES);
+    store_velocity(view, side, index, vertex);
+    UNROLLED for (uint slot = 0; slot < TS_MOST_TOUCHES; slot++) {
+        if (slot >= touch_slots(view) || !(vertex->live >> slot & 1))
+            continue;
+        const Touch *touch = &vertex->touches[slot];
+        *in_plane(view, TS_PLANE_TOUCH + 2 * slot, index) = (uint4)(as_uint3(touch->slip), touch->track);
+        *in_plane(view, TS_PLANE_TOUCH + 2 * slot + 1, index) = as_uint4(touch->given);
+    }
+}
+
+/* Carries what rounding loses, or small changes to a large velocity would vanish. */
+INLINE void change_velocity(Vertex *vertex, float3 change) {
+    float3 before = vertex->velocity;
+    change += vertex->remainder;
+    vertex->velocity = before + change;
+    vertex->remainder = change - (vertex->velocity - before);
+}

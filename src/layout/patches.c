@@ -1,0 +1,189 @@
+/* The tables of `fused` and `resident`. A patch owns a compact run of vertices and has a copy of every spring that
+ * touches one of them, so it needs nothing from its neighbours but the positions of its halo. */
+#include "base/parallel.h"
+#include "layout/tables.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const ts_body_model *model;
+    uint32_t features;
+    ts_patch_limits limits;
+    ts_layout *layout;
+    ts_pool pool;              /* for one attempt */
+    uint32_t *patch_of;        /* each vertex */
+    ts_csr touching[TS_KINDS]; /* each patch's springs, as the index of a corner of theirs */
+} cutter;
+
+static ts_status list_springs(cutter *cut, uint32_t kind, ts_error *error) {
+    const ts_springs *springs = &cut->model->springs[kind];
+    uint32_t count = ts_corner_count(kind), *keys;
+    TS_SCRATCH(scratch);
+    TS_NEW(&scratch, keys, springs->count * count, error);
+    for (size_t first = 0; first < springs->count * count; first += count) {
+        for (size_t i = first; i < first + count; i++) {
+            keys[i] = cut->patch_of[springs->corners[i]];
+            for (size_t earlier = first; earlier < i; earlier++)
+                keys[i] = keys[earlier] == keys[i] ? TS_NONE : keys[i];
+        }
+    }
+    ts_csr *touching = &cut->touching[kind];
+    TS_TRY(ts_csr_from_keys(&cut->pool, keys, springs->count * count, cut->layout->patch_count, touching, error));
+    for (size_t i = 0; i < cut->layout->patch_count; i++)
+        cut->layout->patches[i].spring_count[kind] = touching->first[i + 1] - touching->first[i];
+    return TS_OK;
+}
+
+static size_t source_of(const cutter *cut, size_t patch, uint32_t kind, uint32_t index) {
+    return cut->touching[kind].entries[cut->touching[kind].first[patch] + index] / ts_corner_count(kind);
+}
+
+static int by_value(const void *left, const void *right) {
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+static ts_status list_halos(cutter *cut, ts_error *error) {
+    ts_layout *layout = cut->layout;
+    uint32_t *seen_by; /* 1 + the last patch that has this vertex in its halo */
+    size_t capacity = 0;
+    TS_NEW(&cut->pool, seen_by, cut->model->body->mesh->vertex_count, error);
+    ts_pool_free(&layout->pool, layout->halos);
+    layout->halos = NULL;
+    layout->halo_count = 0;
+    for (uint32_t index = 0; index < layout->patch_count; index++) {
+        ts_patch *patch = &layout->patches[index];
+        patch->first_halo = (uint32_t)layout->halo_count;
+        for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
+            uint32_t count = ts_corner_count(kind);
+            TS_RESERVE(&layout->pool, layout->halos, capacity,
+                       layout->halo_count + (size_t)patch->spring_count[kind] * count + 1, error);
+            for (uint32_t i = 0; i < patch->spring_count[kind]; i++) {
+                const uint32_t *corners = cut->model->springs[kind].corners + count * source_of(cut, index, kind, i);
+                for (const uint32_t *vertex = corners; vertex != corners + count; vertex++) {
+                    if (cut->patch_of[*vertex] == index || seen_by[*vertex] == index + 1)
+                        continue;
+                    seen_by[*vertex] = index + 1;
+                    layout->halos[layout->halo_count++] = layout->place_of[*vertex];
+                }
+            }
+        }
+        patch->halo_count = (uint32_t)layout->halo_count - patch->first_halo;
+        qsort(layout->halos + patch->first_halo, patch->halo_count, sizeof(uint32_t), by_value);
+    }
+    return TS_OK;
+}
+
+static ts_status survey(cutter *cut, ts_error *error) {
+    ts_layout *layout = cut->layout;
+    ts_pool_release(&cut->pool);
+    TS_NEW(&cut->pool, cut->patch_of, cut->model->body->mesh->vertex_count, error);
+    for (uint32_t index = 0; index < layout->patch_count; index++) {
+        const ts_patch *patch = &layout->patches[index];
+        for (uint32_t place = patch->first_vertex; place < patch->first_vertex + patch->owned; place++) {
+            cut->patch_of[layout->vertex_at[place]] = index;
+            layout->place_of[layout->vertex_at[place]] = place;
+        }
+    }
+    for (uint32_t kind = 0; kind < TS_KINDS; kind++)
+        TS_TRY(list_springs(cut, kind, error));
+    return list_halos(cut, error);
+}
+
+/* Appends `parts` patches that share out the vertices of `whole`. */
+static void divide(const cutter *cut, const ts_patch *whole, size_t parts, ts_patch *patches, size_t *count) {
+    ts_bisect(cut->model->body->mesh->positions, cut->layout->vertex_at + whole->first_vertex, whole->owned, parts);
+    for (size_t part = 0; part < parts; part++) {
+        uint32_t first = (uint32_t)(whole->owned * part / parts), end = (uint32_t)(whole->owned * (part + 1) / parts);
+        patches[(*count)++] = (ts_patch){.first_vertex = whole->first_vertex + first, .owned = end - first};
+    }
+}
+
+static bool fits(const ts_patch_limits *limits, const ts_patch *patch) {
+    size_t vertices = (size_t)patch->owned + patch->halo_count;
+    return vertices <= TS_MOST_PATCH_VERTICES &&
+           vertices * limits->vertex_bytes + (size_t)limits->owned * limits->owned_bytes <= limits->local_bytes;
+}
+
+/* Halves each patch whose halo makes it too large. */
+static ts_status halve_oversized(cutter *cut, bool *halved, ts_error *error) {
+    ts_layout *layout = cut->layout;
+    ts_patch *patches;
+    size_t count = 0;
+    TS_NEW(&layout->pool, patches, 2 * layout->patch_count, error);
+    for (const ts_patch *patch = layout->patches; patch != layout->patches + layout->patch_count; patch++) {
+        if (fits(&cut->limits, patch))
+            patches[count++] = *patch;
+        else if (patch->owned > 1)
+            divide(cut, patch, 2, patches, &count);
+        else
+            return TS_FAIL(error, TS_BAD_INPUT,
+                           "vertex %u of body '%s' has %u neighbours, too many for the device's local memory",
+                           layout->vertex_at[patch->first_vertex], cut->model->body->name, patch->halo_count);
+    }
+    *halved = count > layout->patch_count;
+    ts_pool_free(&layout->pool, layout->patches);
+    layout->patches = patches;
+    layout->patch_count = count;
+    return TS_OK;
+}
+
+static uint16_t place_in_patch(const ts_layout *layout, const ts_patch *patch, uint32_t vertex) {
+    uint32_t place = layout->place_of[vertex];
+    if (place - patch->first_vertex < patch->owned)
+        return (uint16_t)(place - patch->first_vertex);
+    const uint32_t *halo = layout->halos + patch->first_halo;
+    const uint32_t *found = bsearch(&place, halo, patch->halo_count, sizeof place, by_value);
+    return (uint16_t)(patch->owned + (found - halo));
+}
+
+static ts_status pack_patch(void *context, size_t index, ts_error *error) {
+    const cutter *cut = context;
+    const ts_patch *patch = &cut->layout->patches[index];
+    TS_SCRATCH(scratch);
+    for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
+        uint32_t count = patch->spring_count[kind], corner_count = ts_corner_count(kind), *order;
+        uint16_t(*places)[4];
+        TS_NEW(&scratch, places, count, error);
+        TS_NEW(&scratch, order, count, error);
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t *corners = cut->model->springs[kind].corners + corner_count * source_of(cut, index, kind, i);
+            for (uint32_t corner = 0; corner < corner_count; corner++)
+                places[i][corner] = place_in_patch(cut->layout, patch, corners[corner]);
+        }
+        if (cut->limits.spread_banks)
+            ts_spread_banks((const uint16_t(*)[4])places, corner_count, count, patch->owned, order);
+        else
+            ts_order_file(order, count);
+        for (uint32_t i = 0; i < count; i++) {
+            const uint16_t *at = places[order[i]];
+            ts_layout_pack(cut->layout, cut->model, cut->features, patch, kind, i,
+                           source_of(cut, index, kind, order[i]), (const uint32_t[4]){at[0], at[1], at[2], at[3]});
+        }
+    }
+    return TS_OK;
+}
+
+static ts_status cut_and_pack(cutter *cut, ts_error *error) {
+    ts_layout *layout = cut->layout;
+    size_t vertices = cut->model->simulated, parts = (vertices + cut->limits.owned - 1) / cut->limits.owned;
+    TS_TRY(ts_layout_number(layout, cut->model, NULL, error));
+    TS_NEW(&layout->pool, layout->patches, parts, error);
+    divide(cut, &(ts_patch){.owned = (uint32_t)vertices}, parts, layout->patches, &layout->patch_count);
+    cut->limits.owned = (uint32_t)((vertices + parts - 1) / parts);
+    for (bool halved = true; halved;) {
+        TS_TRY(survey(cut, error));
+        TS_TRY(halve_oversized(cut, &halved, error));
+    }
+    TS_TRY(ts_layout_allocate_words(layout, cut->features, error));
+    return ts_parallel_for(layout->patch_count, pack_patch, cut, error);
+}
+
+ts_status ts_layout_patches(const ts_body_model *model, uint32_t features, ts_patch_limits limits, ts_layout *layout,
+                            ts_error *error) {
+    cutter cut = {.model = model, .features = features, .limits = limits, .layout = layout};
+    ts_status status = cut_and_pack(&cut, error);
+    ts_pool_release(&cut.pool);
+    return status;
+}

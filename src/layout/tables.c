@@ -1,0 +1,72 @@
+#include "layout/tables.h"
+
+#include <string.h>
+
+ts_status ts_csr_from_keys(ts_pool *pool, const uint32_t *keys, size_t count, size_t rows, ts_csr *csr,
+                           ts_error *error) {
+    if (count >= UINT32_MAX)
+        return TS_FAIL(error, TS_DEVICE_FAILED, "the mesh is too big: a table would have over 2^32 entries");
+    TS_NEW(pool, csr->first, rows + 2, error);
+    for (size_t i = 0; i < count; i++)
+        if (keys[i] != TS_NONE)
+            csr->first[keys[i] + 2]++;
+    for (size_t row = 0; row < rows; row++)
+        csr->first[row + 2] += csr->first[row + 1];
+    TS_NEW(pool, csr->entries, csr->first[rows + 1], error);
+    for (size_t i = 0; i < count; i++)
+        if (keys[i] != TS_NONE)
+            csr->entries[csr->first[keys[i] + 1]++] = (uint32_t)i;
+    return TS_OK;
+}
+
+ts_status ts_layout_number(ts_layout *layout, const ts_body_model *model, const uint32_t *order, ts_error *error) {
+    size_t vertices = model->body->mesh->vertex_count;
+    TS_NEW(&layout->pool, layout->vertex_at, model->simulated, error);
+    TS_NEW(&layout->pool, layout->place_of, vertices, error);
+    uint32_t place = 0;
+    for (uint32_t i = 0; i < vertices; i++) {
+        uint32_t vertex = order ? order[i] : i;
+        layout->place_of[vertex] = model->piece[vertex] == TS_NONE ? TS_NONE : place;
+        if (model->piece[vertex] != TS_NONE)
+            layout->vertex_at[place++] = vertex;
+    }
+    return TS_OK;
+}
+
+ts_status ts_layout_allocate_words(ts_layout *layout, uint32_t features, ts_error *error) {
+    for (ts_patch *patch = layout->patches; patch != layout->patches + layout->patch_count; patch++) {
+        for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
+            size_t chunks = (patch->spring_count[kind] + TS_CHUNK - 1) / TS_CHUNK;
+            patch->first_word[kind] = (uint32_t)layout->word_count;
+            layout->word_count += chunks * TS_CHUNK * ts_columns(features, kind);
+        }
+    }
+    if (layout->word_count >= UINT32_MAX)
+        return TS_FAIL(error, TS_DEVICE_FAILED, "the mesh is too big: its springs would take over 16 GiB");
+    TS_NEW(&layout->pool, layout->words, layout->word_count, error);
+    return TS_OK;
+}
+
+void ts_layout_pack(ts_layout *layout, const ts_body_model *model, uint32_t features, const ts_patch *patch,
+                    uint32_t kind, uint32_t index, size_t source, const uint32_t *corners) {
+    const ts_springs *springs = &model->springs[kind];
+    uint32_t *record = layout->words + ts_spring_word(features, kind, patch->first_word[kind], index);
+    record[0] = (uint32_t)springs->limits[source] << 24;
+    for (size_t i = 0; i < ts_corner_count(kind); i++) {
+        if (features & TS_HAS_WIDE_CORNERS)
+            record[(1 + i) * TS_CHUNK] = corners[i];
+        else
+            record[i / 2 * TS_CHUNK] |= corners[i] << (i % 2 * TS_CORNER_BITS);
+    }
+    for (size_t i = 0; i < ts_constant_columns(features, kind); i++)
+        memcpy(record + (ts_corner_columns(features, kind) + i) * TS_CHUNK,
+               springs->constants + TS_CONSTANTS * source + i, sizeof(float));
+}
+
+void ts_layout_drop_tables(ts_layout *layout) {
+    uint32_t **tables[] = {&layout->words, &layout->halos, &layout->first_entry, &layout->slots};
+    for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
+        ts_pool_free(&layout->pool, *tables[i]);
+        *tables[i] = NULL;
+    }
+}

@@ -1,0 +1,42 @@
+/* The stages that turn a body into its model. */
+#ifndef TS_MODEL_BUILD_H
+#define TS_MODEL_BUILD_H
+
+#include "model/model.h"
+
+/* A tet or a triangle at rest. For cloth, moduli and viscosity are per unit area, the thickness taken in. */
+typedef struct ts_element {
+    uint32_t corner_count, edge_count;
+    const uint32_t *corners;
+    ts_vec position[4];
+    ts_vec gradient[4]; /* of each corner's shape function: 1 / its height */
+    ts_vec normal;      /* a triangle's; 0 for a tet */
+    double size;        /* volume or area */
+    double flatness;    /* least height over longest edge */
+    const ts_material_def *material;
+    double mu, lambda; /* by hand: 0, and the volume or area constant */
+    double mass, viscosity;
+} ts_element;
+
+size_t ts_element_count(const ts_mesh *mesh);
+ts_element ts_element_at(const ts_body *body, size_t index);
+/* The gradients of a triangle's area at its corners. */
+void ts_area_gradients(const ts_vec position[3], ts_vec gradient[3]);
+
+ts_status ts_springs_allocate(ts_body_model *model, uint32_t kind, size_t count, ts_error *error);
+/* Masses, and the edge, triangle and tet springs. Edge springs are numbered as `edges` is. */
+ts_status ts_build_springs(ts_body_model *model, const ts_edges *edges, ts_error *error);
+ts_status ts_build_hinges(ts_body_model *model, const ts_edges *edges, ts_error *error);
+/* The gradients of a hinge's angle at its corners. */
+void ts_hinge_gradients(const ts_vec position[4], ts_vec gradient[4]);
+ts_status ts_bound_stiffness(ts_body_model *model, const ts_edges *edges, ts_error *error);
+ts_status ts_choose_force_scales(ts_body_model *model, ts_error *error);
+/* Sets the plan's step, shifting mass where that pays. */
+ts_status ts_choose_step(ts_plan *plan, ts_error *error);
+
+static inline void ts_corner_positions(const ts_mesh *mesh, const uint32_t *corners, uint32_t count, ts_vec *position) {
+    for (uint32_t i = 0; i < count; i++)
+        position[i] = ts_vec_at(mesh->positions, corners[i]);
+}
+
+#endif

@@ -1,0 +1,90 @@
+/* The scales at which vertices sum forces as 32-bit integers, and the limit of each spring: see kernels/forces.h.
+ *
+ * A spring's limit is a power of two above its usual force. A vertex's scale is the largest power of two at which the
+ * limits of all its springs, and their rounding, add up to less than 2^31. */
+#include "model/build.h"
+
+/* Exponents are biased as a float's are. The ends of the range are left free for the headroom. */
+enum { BIAS = 127, LEAST_SCALE = 32, MOST_SCALE = 224 };
+
+typedef void visitor(const uint32_t *corners, uint32_t count, float *force, const double *known, double *sums);
+
+static void visit(ts_body_model *model, visitor *each, const double *known, double *sums) {
+    for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
+        ts_springs *springs = &model->springs[kind];
+        uint32_t count = ts_corner_count(kind);
+        for (size_t i = 0; i < springs->count; i++)
+            each(springs->corners + i * count, count, &springs->usual_force[i], known, sums);
+    }
+}
+
+static void add_to_corners(const uint32_t *corners, uint32_t count, double amount, double *sums) {
+    for (uint32_t i = 0; i < count; i++)
+        sums[corners[i]] += amount;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): they share a signature */
+static void add_usual(const uint32_t *corners, uint32_t count, float *force, const double *known, double *sums) {
+    (void)known;
+    add_to_corners(corners, count, *force, sums);
+}
+
+/* A spring that is weak beside its neighbours, as a hinge or a bare dashpot is, gets more room at almost no cost. */
+static void add_limit(const uint32_t *corners, uint32_t count, float *force, const double *usual, double *sums) {
+    double least = usual[corners[0]];
+    for (uint32_t i = 1; i < count; i++)
+        least = usual[corners[i]] < least ? usual[corners[i]] : least;
+    int exponent;
+    frexp(fmax(fmax(*force, least / 64), 1e-27), &exponent);
+    *force = ldexpf(1, exponent);
+    add_to_corners(corners, count, *force, sums);
+}
+
+/* Rounding at the coarsest corner adds up to 1.5 of its units, and a unit is at most 2^-29 of that corner's limits. */
+static void add_rounding(const uint32_t *corners, uint32_t count, float *force, const double *limits, double *sums) {
+    double most = 0;
+    for (uint32_t i = 0; i < count; i++)
+        most = limits[corners[i]] > most ? limits[corners[i]] : most;
+    add_to_corners(corners, count, *force + most * 0x1p-28, sums);
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+static ts_status set_limits(ts_body_model *model, uint32_t kind, ts_error *error) {
+    ts_springs *springs = &model->springs[kind];
+    uint32_t count = ts_corner_count(kind);
+    TS_NEW(&model->pool, springs->limits, springs->count, error);
+    for (size_t i = 0; i < springs->count; i++) {
+        int coarsest = MOST_SCALE;
+        for (uint32_t corner = 0; corner < count; corner++) {
+            int scale = model->scales[springs->corners[i * count + corner]];
+            coarsest = scale < coarsest ? scale : coarsest;
+        }
+        springs->limits[i] = (uint8_t)(ilogbf(springs->usual_force[i]) - 1 + coarsest);
+    }
+    ts_pool_free(&model->pool, springs->usual_force);
+    springs->usual_force = NULL;
+    return TS_OK;
+}
+
+ts_status ts_choose_force_scales(ts_body_model *model, ts_error *error) {
+    size_t vertices = model->body->mesh->vertex_count;
+    TS_SCRATCH(scratch);
+    double *usual, *limits, *totals;
+    TS_NEW(&scratch, usual, vertices, error);
+    TS_NEW(&scratch, limits, vertices, error);
+    TS_NEW(&scratch, totals, vertices, error);
+    TS_NEW(&model->pool, model->scales, vertices, error);
+    visit(model, add_usual, NULL, usual);
+    visit(model, add_limit, usual, limits);
+    visit(model, add_rounding, limits, totals);
+    for (size_t i = 0; i < vertices; i++) {
+        if (!(totals[i] < ldexp(1, BIAS + 30 - LEAST_SCALE)))
+            return TS_FAIL(error, TS_BAD_INPUT,
+                           "the forces at vertex %zu are too large for single precision; check the body's units", i);
+        int scale = totals[i] > 0 ? BIAS + 30 - ilogb(totals[i] * 1.001) : MOST_SCALE;
+        model->scales[i] = (uint8_t)(scale < MOST_SCALE ? scale : MOST_SCALE);
+    }
+    for (uint32_t kind = 0; kind < TS_KINDS; kind++)
+        TS_TRY(set_limits(model, kind, error));
+    return TS_OK;
+}

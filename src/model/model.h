@@ -1,0 +1,60 @@
+/* A scene as springs and masses, in each mesh's own vertex order, with the step that keeps them stable. */
+#ifndef TS_MODEL_MODEL_H
+#define TS_MODEL_MODEL_H
+
+#include "kernels/records.h"
+#include "mesh/topology.h"
+#include "scene/scene.h"
+
+enum { TS_CONSTANTS = 3 };
+
+/* The springs of one kind. kernels/springs.h has their laws. */
+typedef struct ts_springs {
+    size_t count;
+    uint32_t *corners;  /* ts_corner_count each. A hinge has its two wings, then its axis */
+    float *constants;   /* TS_CONSTANTS each, as at ts_constant_columns. A sliver's 1 / rest volume is negative */
+    float *usual_force; /* N: about what doubling its size takes; freed once the limits are set */
+    uint8_t *limits;    /* the greatest exponent of a scaled force: see kernels/forces.h */
+} ts_springs;
+
+/* Per-vertex arrays cover the whole mesh. Riders have no mass and are not simulated. */
+typedef struct ts_body_model {
+    ts_pool pool;
+    const ts_body *body;
+    ts_springs springs[TS_KINDS];
+    uint32_t features;
+    size_t simulated; /* vertices */
+    double *mass;
+    double *damping, *drag;
+    double *stiffness_bound, *viscosity_bound; /* row sums, N/m and N s/m */
+    uint8_t *held_axes;
+    uint8_t *scales; /* the biased exponent of the scale that forces are summed at */
+    uint32_t *piece;
+    size_t piece_count;
+    double total_mass, most_damping;
+    double longest_edge, mean_edge;
+    double rest_energy;  /* of the edge springs, which the other springs cancel */
+    double energy_scale; /* J: about what doubling the body's size takes */
+} ts_body_model;
+
+struct ts_plan {
+    ts_pool pool;
+    const ts_scene *scene;
+    ts_body_model *bodies;
+    size_t body_count;
+    double step;           /* s: safe at rest, or the one that the scene fixes; it divides a frame */
+    double unshifted_step; /* s */
+    double bound;          /* s: known to be stable at rest */
+    ts_notes warnings;
+};
+
+static inline const ts_material_def *ts_material_of(const ts_body *body, size_t element) {
+    return &body->materials[body->element_material ? body->element_material[element] : 0];
+}
+
+/* The longest step that divides a frame and is no longer than `step`. */
+static inline double ts_dividing_step(double frame, double step) {
+    return frame / ceil(frame / step * (1 - 1e-12));
+}
+
+#endif

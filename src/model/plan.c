@@ -1,0 +1,101 @@
+/* A plan is the model of each body of a scene, and their common step. */
+#include "base/parallel.h"
+#include "base/sized.h"
+#include "model/build.h"
+
+#include <string.h>
+
+static uint32_t features_of(const ts_body_model *model) {
+    uint32_t features = 0;
+    for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
+        const ts_springs *springs = &model->springs[kind];
+        features |= springs->count ? (uint32_t)TS_HAS_KIND << kind : 0;
+        for (size_t i = 0; kind != TS_HINGES && i < springs->count; i++) {
+            const float *constants = springs->constants + TS_CONSTANTS * i;
+            if (kind == TS_EDGES)
+                features |= (constants[1] > 0 ? TS_HAS_VISCOSITY : 0U) | (constants[2] > 0 ? TS_HAS_PRELOAD : 0U);
+            else if (constants[1] != springs->constants[1] || constants[2] != springs->constants[2])
+                features |= TS_HAS_REGIONS;
+        }
+    }
+    return features;
+}
+
+static ts_status build_body(void *context, size_t index, ts_error *error) {
+    ts_plan *plan = context;
+    const ts_scene *scene = plan->scene;
+    ts_body_model *model = &plan->bodies[index];
+    model->body = &scene->bodies[index];
+    const ts_mesh *mesh = model->body->mesh;
+    TS_NEW(&model->pool, model->held_axes, mesh->vertex_count, error);
+    for (const ts_pin *pin = scene->pins; pin != scene->pins + scene->pin_count; pin++)
+        for (size_t i = 0; pin->body == index && i < pin->vertex_count; i++)
+            model->held_axes[pin->vertices[i]] |= (uint8_t)pin->axes;
+
+    TS_SCRATCH(scratch);
+    ts_edges edges;
+    TS_TRY(ts_mesh_pieces(mesh, &model->pool, &model->piece, &model->piece_count, error));
+    TS_TRY(ts_mesh_edges(mesh, &scratch, &edges, error));
+    TS_TRY(ts_build_springs(model, &edges, error));
+    TS_TRY(ts_build_hinges(model, &edges, error));
+    TS_TRY(ts_bound_stiffness(model, &edges, error));
+    TS_TRY_AT(ts_choose_force_scales(model, error), error, "body '%s'", model->body->name);
+    model->features = features_of(model);
+    return TS_OK;
+}
+
+static ts_status build_plan(ts_plan *plan, ts_error *error) {
+    if (plan->scene->body_count == 0)
+        return TS_FAIL(error, TS_BAD_INPUT, "the scene has no bodies");
+    TS_NEW(&plan->pool, plan->bodies, plan->scene->body_count, error);
+    plan->body_count = plan->scene->body_count;
+    TS_TRY(ts_parallel_for(plan->body_count, build_body, plan, error));
+    return ts_choose_step(plan, error);
+}
+
+ts_status ts_plan_create(const ts_scene *scene, ts_plan **plan, ts_error *error) {
+    ts_pool pool = {0};
+    TS_NEW(&pool, *plan, 1, error);
+    **plan = (ts_plan){.pool = pool, .scene = scene};
+    ts_status status = build_plan(*plan, error);
+    if (status != TS_OK) {
+        ts_plan_destroy(*plan);
+        *plan = NULL;
+    }
+    return status;
+}
+
+void ts_plan_destroy(ts_plan *plan) {
+    if (!plan)
+        return;
+    for (size_t i = 0; i < plan->body_count; i++)
+        ts_pool_release(&plan->bodies[i].pool);
+    ts_pool_release(&plan->pool);
+}
+
+/* For `fused`, whose patches hold about 1.4 copies of a spring, and whose state has a snapshot beside it. */
+static size_t estimate_device_bytes(const ts_plan *plan, const ts_body_model *model) {
+    size_t slots = plan->scene->collider_count < TS_MOST_TOUCHES ? plan->scene->collider_count : TS_MOST_TOUCHES;
+    size_t planes = TS_PLANE_TOUCH + 2 * slots;
+    size_t bytes = model->simulated * (16 * (2 * planes - 2) + sizeof(ts_member) + sizeof(uint32_t));
+    for (uint32_t kind = 0; kind < TS_KINDS; kind++)
+        bytes += model->springs[kind].count * ts_columns(model->features, kind) * sizeof(uint32_t) * 14 / 10;
+    return bytes;
+}
+
+void ts_plan_get_info(const ts_plan *plan, ts_plan_info *info, size_t size) {
+    ts_plan_info ours = {.step = plan->step, .unshifted_step = plan->unshifted_step};
+    for (const ts_body_model *model = plan->bodies; model != plan->bodies + plan->body_count; model++) {
+        ours.vertices += model->simulated;
+        ours.edges += model->springs[TS_EDGES].count;
+        ours.triangles += model->springs[TS_TRIANGLES].count;
+        ours.tets += model->springs[TS_TETS].count;
+        ours.hinges += model->springs[TS_HINGES].count;
+        ours.device_bytes += estimate_device_bytes(plan, model);
+    }
+    ts_sized_give(info, size, &ours, sizeof ours);
+}
+
+const char *ts_plan_warning(const ts_plan *plan, size_t index) {
+    return ts_notes_get(&plan->warnings, index);
+}

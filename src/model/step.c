@@ -1,0 +1,152 @@
+/* The stable step at rest, and the mass shift that lengthens it.
+ *
+ * Symplectic Euler is stable at step h when each vertex has mass of at least h^2 K / 4 + h C / 2, K and C being its row
+ * sums. A few slivers need far more than the rest, so a little of the body's mass moved to them buys a long step. */
+#include "model/build.h"
+
+#define SAFETY 0.9     /* of the bound, which a mesh of few elements meets exactly */
+#define WORTHWHILE 1.5 /* times the step, or mass stays where it is */
+#define NOTEWORTHY 4.0 /* times shorter than the typical vertex's step, before the worst element is named */
+
+static bool is_free(const ts_body_model *model, size_t vertex) {
+    return model->piece[vertex] != TS_NONE && model->held_axes[vertex] != TS_AXIS_ALL;
+}
+
+static double needed_mass(const ts_body_model *model, size_t vertex, double step) {
+    double needed = step * (step * model->stiffness_bound[vertex] / 4 + model->viscosity_bound[vertex] / 2);
+    return is_free(model, vertex) ? needed : 0;
+}
+
+static double vertex_bound(const ts_body_model *model, size_t vertex) {
+    double viscous = model->viscosity_bound[vertex] / 2, mass = model->mass[vertex];
+    double sum = viscous + sqrt(viscous * viscous + model->stiffness_bound[vertex] * mass);
+    return is_free(model, vertex) && sum > 0 ? 2 * mass / sum : INFINITY;
+}
+
+typedef struct {
+    double least, typical; /* the second is the geometric mean */
+    size_t worst_vertex;
+} bounds;
+
+static bounds body_bounds(const ts_body_model *model) {
+    bounds found = {INFINITY, 0, 0};
+    double count = 0;
+    for (size_t i = 0; i < model->body->mesh->vertex_count; i++) {
+        double bound = vertex_bound(model, i);
+        if (isinf(bound))
+            continue;
+        found.typical += log(bound);
+        count++;
+        if (bound < found.least) {
+            found.least = bound;
+            found.worst_vertex = i;
+        }
+    }
+    found.typical = count > 0 ? exp(found.typical / count) : INFINITY;
+    return found;
+}
+
+/* The body's mass if each vertex keeps `kept` of its own, or has what the step needs if that is more. */
+static double mass_after(const ts_body_model *model, double step, double kept) {
+    double total = 0;
+    for (size_t i = 0; i < model->body->mesh->vertex_count; i++) {
+        double needed = needed_mass(model, i, step), own = kept * model->mass[i];
+        total += needed > own ? needed : own;
+    }
+    return total;
+}
+
+static double shifted_bound(const ts_body_model *model, double share, double enough) {
+    double low = body_bounds(model).least, high = enough;
+    if (share <= 0 || low >= high)
+        return low;
+    while (high > low * 1.001) {
+        double middle = sqrt(low * high);
+        bool affordable = mass_after(model, middle, 1) <= (1 + share) * model->total_mass &&
+                          mass_after(model, middle, 0.5) <= model->total_mass;
+        *(affordable ? &low : &high) = middle;
+    }
+    return high == enough ? enough : low;
+}
+
+/* Returns the share of the mass that moved. */
+static double shift_mass(ts_body_model *model, double step) {
+    double moved = mass_after(model, step, 1) / model->total_mass - 1, low = 0.5, high = 1;
+    for (int i = 0; i < 40; i++) {
+        double middle = (low + high) / 2;
+        *(mass_after(model, step, middle) <= model->total_mass ? &low : &high) = middle;
+    }
+    for (size_t i = 0; i < model->body->mesh->vertex_count; i++)
+        model->mass[i] = fmax(needed_mass(model, i, step), low * model->mass[i]);
+    return moved;
+}
+
+static ts_status name_worst_element(ts_plan *plan, const ts_body_model *model, bounds found, ts_error *error) {
+    const ts_mesh *mesh = model->body->mesh;
+    uint32_t corner_count = mesh->tet_count ? 4 : 3;
+    const uint32_t *corners = mesh->tet_count ? mesh->tets : mesh->triangles;
+    size_t worst = 0;
+    double steepest = -1;
+    for (size_t i = 0; i < corner_count * ts_element_count(mesh); i++) {
+        if (corners[i] != found.worst_vertex)
+            continue;
+        ts_element element = ts_element_at(model->body, i / corner_count);
+        ts_vec gradient = element.gradient[i % corner_count];
+        double stiffness = (element.lambda + 2 * element.mu + 1e-30) * element.size * ts_dot(gradient, gradient);
+        if (stiffness > steepest) {
+            steepest = stiffness;
+            worst = i / corner_count;
+        }
+    }
+    ts_vec at = ts_vec_at(mesh->positions, found.worst_vertex);
+    return ts_notes_add(
+        &plan->warnings, &plan->pool, error,
+        "body '%s': %s %zu (counting from 0) at vertex %zu (%.4g, %.4g, %.4g) is the worst, with a least "
+        "height of %.2g of its longest edge; it cuts the step to %.3g us, where a typical vertex allows "
+        "%.3g us, %.0f times as long",
+        model->body->name, mesh->tet_count ? "tet" : "triangle", worst, found.worst_vertex, at.x, at.y, at.z,
+        ts_element_at(model->body, worst).flatness, SAFETY * found.least * 1e6, SAFETY * found.typical * 1e6,
+        found.typical / found.least);
+}
+
+static ts_status adapt_body(ts_plan *plan, ts_body_model *model, double bound, ts_error *error) {
+    bounds found = body_bounds(model);
+    if (found.least * NOTEWORTHY < found.typical)
+        TS_TRY(name_worst_element(plan, model, found, error));
+    if (found.least >= bound)
+        return TS_OK;
+    double moved = shift_mass(model, bound);
+    return ts_notes_add(
+        &plan->warnings, &plan->pool, error,
+        "body '%s': %.2g%% of its mass was shifted to its worst elements, which lengthens the step from "
+        "%.3g to %.3g us; set solver.mass_shift to 0 to leave it",
+        model->body->name, 100 * moved, SAFETY * found.least * 1e6, SAFETY * bound * 1e6);
+}
+
+ts_status ts_choose_step(ts_plan *plan, ts_error *error) {
+    const ts_scene_def *settings = &plan->scene->settings;
+    double frame = 1 / settings->fps;
+    double wanted = settings->step > 0 ? ts_dividing_step(frame, settings->step) : frame;
+    double unshifted = wanted / SAFETY, bound = unshifted;
+    for (size_t i = 0; i < plan->body_count; i++) {
+        unshifted = fmin(unshifted, body_bounds(&plan->bodies[i]).least);
+        bound = fmin(bound, shifted_bound(&plan->bodies[i], settings->mass_shift, wanted / SAFETY));
+    }
+    if (settings->step > 0 ? unshifted >= wanted : bound < WORTHWHILE * unshifted)
+        bound = unshifted;
+    for (size_t i = 0; i < plan->body_count; i++)
+        TS_TRY(adapt_body(plan, &plan->bodies[i], bound, error));
+    plan->unshifted_step = SAFETY * unshifted;
+    plan->bound = bound;
+    plan->step = settings->step > 0 ? wanted : ts_dividing_step(frame, SAFETY * bound);
+    if (!(plan->step > frame * 1e-9))
+        return TS_FAIL(error, TS_BAD_INPUT,
+                       "a step of %.3g s would take over a billion steps a frame; check the scene's sizes, stiffness "
+                       "and density, or raise fps",
+                       plan->step);
+    if (plan->step > bound)
+        return ts_notes_add(&plan->warnings, &plan->pool, error,
+                            "the fixed step of %.3g us is above the %.3g us that is known to be stable",
+                            plan->step * 1e6, bound * 1e6);
+    return TS_OK;
+}

@@ -1,0 +1,136 @@
+/* The kernels of each path, and their arguments. */
+#include "solver/engine.h"
+
+#include <stdio.h>
+
+enum { SHARED_ARGUMENTS = TS_LAUNCH_ARGUMENT, RESERVED_LOCAL_BYTES = 64 };
+
+ts_patch_limits ts_path_limits(const ts_sim *sim, const ts_path *path, uint32_t features) {
+    uint64_t local_bytes = sim->device->info.local_memory_bytes - RESERVED_LOCAL_BYTES;
+    uint32_t vertex_bytes = features & TS_HAS_VISCOSITY ? 32 : 16;
+    return (ts_patch_limits){.owned = path->owned,
+                             .local_bytes = local_bytes < UINT32_MAX ? (uint32_t)local_bytes : UINT32_MAX,
+                             .vertex_bytes = vertex_bytes + (path->is_serial ? 16 : 0),
+                             .owned_bytes = path->is_serial ? 0 : 12,
+                             .spread_banks = !path->is_serial};
+}
+
+static ts_status add_step_kernel(ts_sim *sim, cl_program program, const char *name, ts_step_kernel **added,
+                                 ts_error *error) {
+    ts_engine *engine = &sim->engine;
+    ts_step_kernel *step = *added = &engine->step_kernels[engine->step_kernel_count++];
+    ts_kernel_limits limits;
+    step->name = name;
+    TS_TRY(ts_kernel_create(&engine->resources, program, name, &step->kernel, error));
+    TS_TRY(ts_kernel_get_limits(sim->device, step->kernel, &limits, error));
+    size_t multiple = engine->path.is_serial ? 1 : limits.preferred_multiple;
+    size_t group = (engine->path.group + multiple - 1) / multiple * multiple;
+    step->group = group < limits.max_work_group ? group : limits.max_work_group;
+    return TS_OK;
+}
+
+static ts_status make_gather(ts_sim *sim, const char *options, ts_error *error) {
+    static const char *const names[TS_KINDS] = {"edge_forces", "triangle_forces", "tet_forces", "hinge_forces"};
+    ts_engine *engine = &sim->engine;
+    cl_program program;
+    ts_step_kernel *step;
+    TS_TRY(ts_program_get(sim->device, "gather.cl", options, &program, error));
+    for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
+        if (!(engine->sizes.features & (uint32_t)TS_HAS_KIND << kind))
+            continue;
+        TS_TRY(add_step_kernel(sim, program, names[kind], &step, error));
+        TS_TRY(TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 1, error, TS_ARG(engine->buffers.temp)));
+    }
+    TS_TRY(add_step_kernel(sim, program, "gather_forces", &step, error));
+    return TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 1, error, TS_ARG(engine->buffers.temp),
+                         TS_ARG(engine->buffers.first_entry), TS_ARG(engine->buffers.slots));
+}
+
+static ts_status make_patch_kernel(ts_sim *sim, const char *options, ts_error *error) {
+    ts_engine *engine = &sim->engine;
+    bool serial = engine->path.is_serial, resident = !serial && engine->path.kernels == TS_KERNELS_RESIDENT;
+    cl_program program;
+    ts_step_kernel *step;
+    TS_TRY(ts_program_get(sim->device,
+                          serial     ? "serial.cl"
+                          : resident ? "resident.cl"
+                                     : "fused.cl",
+                          options, &program, error));
+    TS_TRY(add_step_kernel(sim, program,
+                           serial     ? "serial_steps"
+                           : resident ? "resident_steps"
+                                      : "fused_step",
+                           &step, error));
+    size_t words = engine->most_vertices * sizeof(cl_uint4);
+    size_t velocities = engine->sizes.features & TS_HAS_VISCOSITY ? words : sizeof(cl_uint4);
+    size_t sums = serial ? words : 3 * sizeof(uint32_t) * engine->most_owned;
+    step->local_bytes = words + velocities + sums;
+    TS_TRY(TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 1, error, {words, NULL}, {velocities, NULL}, {sums, NULL}));
+    if (!resident)
+        return TS_OK;
+    if (step->group < engine->most_owned)
+        return TS_FAIL(error, TS_BAD_INPUT, "a patch has %u vertices, and a work-group only %zu work-items",
+                       engine->most_owned, step->group);
+    return TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 4, error, TS_ARG(engine->buffers.mailbox));
+}
+
+static ts_status make_stretch_kernels(ts_sim *sim, ts_error *error) {
+    ts_engine *engine = &sim->engine;
+    const struct {
+        const char *file, *name;
+        cl_kernel *kernel;
+    } wanted[] = {{"snapshot.cl", "copy_snapshot", &engine->copy_snapshot},
+                  {"damping.cl", "fit_rigid_motion", &engine->fit_rigid_motion},
+                  {"damping.cl", "apply_damping", &engine->apply_damping},
+                  {"readings.cl", "measure_springs", &engine->measure_springs},
+                  {"readings.cl", "measure_vertices", &engine->measure_vertices}};
+    for (size_t i = 0; i < sizeof wanted / sizeof wanted[0]; i++) {
+        cl_program program;
+        TS_TRY(ts_program_get(sim->device, wanted[i].file, sim->device->has_double ? "-DWIDE_IS_DOUBLE" : "", &program,
+                              error));
+        TS_TRY(ts_kernel_create(&engine->resources, program, wanted[i].name, wanted[i].kernel, error));
+    }
+    const ts_argument of_blocks[] = {TS_ARG(engine->buffers.blocks), TS_ARG(engine->buffers.members),
+                                     TS_ARG(engine->buffers.damping_work), TS_ARG(engine->buffers.fits)};
+    TS_TRY(ts_kernel_set(engine->fit_rigid_motion, SHARED_ARGUMENTS, of_blocks, 4, error));
+    TS_TRY(ts_kernel_set(engine->apply_damping, SHARED_ARGUMENTS, of_blocks, 4, error));
+    TS_TRY(ts_kernel_set(engine->measure_vertices, SHARED_ARGUMENTS, of_blocks, 3, error));
+    return TS_KERNEL_SET(engine->copy_snapshot, SHARED_ARGUMENTS, error, TS_ARG(engine->buffers.snapshot));
+}
+
+static ts_status bind(const ts_engine *engine, cl_kernel kernel, ts_error *error) {
+    return TS_KERNEL_SET(kernel, 0, error, TS_ARG(engine->buffers.worlds), TS_ARG(engine->buffers.bodies),
+                         TS_ARG(engine->buffers.patches), TS_ARG(engine->buffers.springs),
+                         TS_ARG(engine->buffers.halos), TS_ARG(engine->buffers.state),
+                         TS_ARG(engine->buffers.attachments), TS_ARG(engine->buffers.tracks),
+                         TS_ARG(engine->buffers.external), TS_ARG(engine->buffers.results), TS_ARG(engine->sizes));
+}
+
+ts_status ts_engine_bind(ts_engine *engine, ts_error *error) {
+    const cl_kernel others[] = {engine->copy_snapshot, engine->fit_rigid_motion, engine->apply_damping,
+                                engine->measure_springs, engine->measure_vertices};
+    for (size_t i = 0; i < sizeof others / sizeof others[0]; i++)
+        TS_TRY(bind(engine, others[i], error));
+    for (size_t i = 0; i < engine->step_kernel_count; i++)
+        TS_TRY(bind(engine, engine->step_kernels[i].kernel, error));
+    return TS_OK;
+}
+
+ts_status ts_engine_make_kernels(ts_sim *sim, ts_error *error) {
+    ts_engine *engine = &sim->engine;
+    if (sim->device->info.max_work_group < TS_GROUP)
+        return TS_FAIL(error, TS_DEVICE_FAILED, "the device's work-groups must allow %d work-items", TS_GROUP);
+    char options[128] = "";
+    cl_uint lanes = 0;
+    TS_TRY(
+        ts_cl_check(clGetDeviceInfo(sim->device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof lanes, &lanes, NULL),
+                    "asking for the vector width", error));
+    if (engine->path.is_serial)
+        snprintf(options, sizeof options, "-DLANES=%d", lanes >= 16 ? 16 : 8);
+    else if (sim->device->info.is_gpu)
+        snprintf(options, sizeof options, "-DFEATURES=%u%s", engine->sizes.features,
+                 engine->path.uses_mailbox ? " -DMAILBOX" : "");
+    TS_TRY((engine->path.kernels == TS_KERNELS_GATHER ? make_gather : make_patch_kernel)(sim, options, error));
+    TS_TRY(make_stretch_kernels(sim, error));
+    return ts_engine_bind(engine, error);
+}

@@ -1,0 +1,96 @@
+/* Making and destroying a simulation. */
+#include "base/parallel.h"
+#include "base/sized.h"
+#include "solver/engine.h"
+
+enum { MOST_WARNINGS = 64 };
+
+void ts_sim_defaults(ts_sim_def *def, size_t size) {
+    ts_sized_give_def(def, size, &(ts_sim_def){0}, sizeof *def);
+}
+
+static ts_status plan_world(void *context, size_t index, ts_error *error) {
+    ts_world *world = &((ts_sim *)context)->worlds[index];
+    return ts_plan_create(world->scene, &world->plan, error);
+}
+
+static ts_vec centre_of_mass(const ts_body_model *model) {
+    const ts_mesh *mesh = model->body->mesh;
+    ts_vec moment = {0};
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        moment = ts_add(moment, ts_scale(ts_vec_at(mesh->positions, i), model->mass[i]));
+    return ts_scale(moment, 1 / model->total_mass);
+}
+
+static ts_status start_world(ts_sim *sim, ts_world *world, ts_error *error) {
+    const ts_scene *scene = world->scene;
+    world->bodies = sim->bodies + sim->body_count;
+    for (const ts_body_model *model = world->plan->bodies; model != world->plan->bodies + scene->body_count; model++)
+        sim->bodies[sim->body_count++] = (ts_sim_body){.world = world, .model = model, .origin = centre_of_mass(model)};
+    TS_NEW(&sim->pool, world->movers, ts_mover_count(world), error);
+    for (size_t i = 0; i < ts_mover_count(world); i++)
+        world->movers[i].motion =
+            i < scene->pin_count ? scene->pins[i].motion : scene->colliders[i - scene->pin_count].motion;
+    world->progress.last_step = world->progress.shortest_step = ts_world_step(world);
+    for (size_t i = 0; i < world->plan->warnings.count && sim->warnings.count < MOST_WARNINGS; i++)
+        TS_TRY(ts_notes_add(&sim->warnings, &sim->pool, error, "%s", world->plan->warnings.items[i]));
+    return TS_OK;
+}
+
+static ts_status build_sim(ts_sim *sim, const ts_sim_def *def, ts_error *error) {
+    TS_TRY(ts_sized_take_def(&sim->def, sizeof sim->def, def, error));
+    if (!sim->device || !sim->def.scenes || sim->def.world_count == 0)
+        return TS_FAIL(error, TS_BAD_INPUT, "a simulation needs a device and at least one scene");
+    TS_NEW(&sim->pool, sim->worlds, sim->def.world_count, error);
+    size_t bodies = 0;
+    for (; sim->world_count < sim->def.world_count; sim->world_count++) {
+        const ts_scene *scene = sim->worlds[sim->world_count].scene = sim->def.scenes[sim->world_count];
+        if (!scene)
+            return TS_FAIL(error, TS_BAD_INPUT, "world %zu has no scene", sim->world_count);
+        bodies += scene->body_count;
+    }
+    sim->def.scenes = NULL;
+    TS_NEW(&sim->pool, sim->bodies, bodies, error);
+    TS_TRY(ts_parallel_for(sim->world_count, plan_world, sim, error));
+    for (size_t i = 0; i < sim->world_count; i++)
+        TS_TRY(start_world(sim, &sim->worlds[i], error));
+    TS_TRY(ts_engine_choose(sim, sim->worlds[0].scene->settings.kernels, error));
+    return ts_state_start(sim, error);
+}
+
+ts_status ts_sim_create(ts_device *device, const ts_sim_def *def, ts_sim **sim, ts_error *error) {
+    ts_pool pool = {0};
+    TS_NEW(&pool, *sim, 1, error);
+    **sim = (ts_sim){.pool = pool, .device = device, .engine.resources.device = device};
+    ts_status status = build_sim(*sim, def, error);
+    if (status != TS_OK) {
+        ts_sim_destroy(*sim);
+        *sim = NULL;
+    }
+    return status;
+}
+
+void ts_sim_destroy(ts_sim *sim) {
+    if (!sim)
+        return;
+    ts_engine_release(sim);
+    for (size_t i = 0; i < sim->world_count; i++)
+        ts_plan_destroy(sim->worlds[i].plan);
+    ts_pool_release(&sim->pool);
+}
+
+void ts_sim_get_info(const ts_sim *sim, ts_sim_info *info, size_t size) {
+    static const char *const names[] = {
+        [TS_KERNELS_GATHER] = "gather", [TS_KERNELS_FUSED] = "fused", [TS_KERNELS_RESIDENT] = "resident"};
+    ts_sim_info ours = {sim->device->info.name, names[sim->engine.path.kernels], sim->world_count,
+                        sim->engine.resources.bytes};
+    ts_sized_give(info, size, &ours, sizeof ours);
+}
+
+const ts_scene *ts_sim_scene(const ts_sim *sim, size_t world) {
+    return world < sim->world_count ? sim->worlds[world].scene : NULL;
+}
+
+const char *ts_sim_warning(const ts_sim *sim, size_t index) {
+    return ts_notes_get(&sim->warnings, index);
+}

@@ -1,0 +1,81 @@
+/* How long a world's next stretch is, and what the device is told of it. Nothing here depends on the device, the path
+ * or the other worlds. */
+#include "solver/engine.h"
+#include "solver/motion.h"
+
+#define USUAL_SECONDS 0.01 /* of a stretch: what a retry loses */
+#define USUAL_DAMPING 0.02 /* the rate times the length of a segment */
+#define STRONGEST_DAMPING 0.25
+
+/* Fewer steps would not pay for their readings; with more, the float accumulators of forces would lose digits. */
+enum { FEWEST_STEPS = 64, MOST_STEPS = 2048, FEWEST_SEGMENT_STEPS = 8 };
+
+double ts_world_step(const ts_world *world) {
+    uint32_t level = world->progress.shortening.level;
+    return ts_dividing_step(1 / world->scene->settings.fps,
+                            ldexp(world->plan->step * (level % 2 ? M_SQRT1_2 : 1), -(int)(level / 2)));
+}
+
+/* Whole steps until a motion or a load turns a corner. A step with a key inside it is a stretch by itself. */
+static double smooth_steps(const ts_world *world, double step) {
+    double slack = step * 1e-3, time = ts_world_seconds(world, world->progress.now) + slack, span = INFINITY;
+    for (size_t i = 0; i < ts_mover_count(world); i++)
+        span = fmin(span, ts_motion_span(&world->movers[i].motion, time));
+    for (size_t i = 0; i < world->scene->load_count; i++)
+        span = fmin(span, ts_load_span(&world->scene->loads[i], time));
+    return fmax(1, floor((span + 2 * slack) / step));
+}
+
+static ts_stretch next_stretch(const ts_world *world) {
+    const ts_progress *progress = &world->progress;
+    ts_time now = progress->now;
+    uint64_t ticks = (now.frame == world->goal.frame ? world->goal.tick : TS_TICKS) - now.tick;
+    if (progress->status != TS_OK || ticks == 0 || progress->steps >= world->goal_steps)
+        return (ts_stretch){0};
+    double seconds = (double)ticks / (double)TS_TICKS / world->scene->settings.fps;
+    double total = fmax(1, ceil(seconds / ts_world_step(world) * (1 - 1e-9) - 1e-6)), step = seconds / total;
+    double most = fmin(fmax(floor(USUAL_SECONDS / step), FEWEST_STEPS), MOST_STEPS);
+    double steps = fmin(ceil(total / ceil(total / most)), smooth_steps(world, step));
+    steps = fmin(steps, (double)(world->goal_steps - progress->steps));
+    uint64_t tick = now.tick + (steps == total ? ticks : (uint64_t)llround((double)ticks * steps / total));
+    return (ts_stretch){(uint32_t)steps, step, {now.frame + tick / TS_TICKS, tick % TS_TICKS}};
+}
+
+/* At least two, so that the impulses fall at uneven times. */
+static uint32_t damped_segments(const ts_stretch *stretch, double rate) {
+    double decay = rate * stretch->step * stretch->steps;
+    double segments = fmin(fmax(ceil(decay / USUAL_DAMPING), 2), ceil((double)stretch->steps / FEWEST_SEGMENT_STEPS));
+    return (uint32_t)fmin(fmax(segments, ceil(decay / STRONGEST_DAMPING)), stretch->steps);
+}
+
+ts_world_record ts_still_record(const ts_world *world) {
+    const double *gravity = world->scene->settings.gravity;
+    return (ts_world_record){.step = (float)world->progress.last_step,
+                             .gravity = {(float)gravity[0], (float)gravity[1], (float)gravity[2]},
+                             .side = world->side};
+}
+
+void ts_plan_stretch(ts_sim *sim, ts_world *world) {
+    const ts_stretch *stretch = &world->stretch;
+    ts_world_record *record = &sim->engine.world_records[world - sim->worlds];
+    world->stretch = next_stretch(world);
+    *record = ts_still_record(world);
+    if (stretch->steps == 0)
+        return;
+    double damping = 0;
+    for (size_t i = 0; i < world->scene->body_count; i++)
+        damping = fmax(damping, world->bodies[i].model->most_damping);
+    record->step = (float)stretch->step;
+    record->steps_per_second = (float)(1 / stretch->step);
+    record->first_kick = (float)((world->progress.last_step + stretch->step) / 2);
+    record->share_per_step = (float)(1.0 / stretch->steps);
+    record->steps = stretch->steps;
+    record->damped = damping > 0;
+    record->segments = record->damped ? damped_segments(stretch, damping) : 1;
+    record->seed = (uint32_t)world->progress.steps;
+    record->headroom = (int32_t)world->progress.headroom.level;
+    record->snapshot = TS_SAVE;
+    record->measured = true;
+    ts_tracks_update(&sim->engine, world, ts_world_seconds(world, world->progress.now),
+                     ts_world_seconds(world, stretch->end), stretch->steps);
+}

@@ -1,0 +1,201 @@
+/* Pins, loads and colliders as the device sees them. For each stretch the host fits a cubic to every pose, in double
+ * precision, so that the kernels need no keys and no sines. */
+#include "solver/engine.h"
+#include "solver/motion.h"
+
+#include <string.h>
+
+/* A track's own axes and origin, in the scene at time 0. */
+typedef struct {
+    ts_vec axes[3], origin;
+} frame;
+
+static frame frame_along(ts_vec z, ts_vec origin) {
+    ts_vec x = ts_cross(fabs(z.x) < 0.9 ? (ts_vec){1, 0, 0} : (ts_vec){0, 1, 0}, z);
+    x = ts_scale(x, 1 / ts_length(x));
+    return (frame){{x, ts_cross(z, x), z}, origin};
+}
+
+static frame frame_turned(ts_vec degrees, ts_vec origin) {
+    ts_mat turn = ts_rotation(degrees);
+    return (frame){{ts_mat_apply(turn, (ts_vec){1, 0, 0}), ts_mat_apply(turn, (ts_vec){0, 1, 0}),
+                    ts_mat_apply(turn, (ts_vec){0, 0, 1})},
+                   origin};
+}
+
+/* A sphere is a rounded box of no size, and a capsule one with only a length. */
+static frame shape_collider(const ts_collider_def *def, ts_vec near, ts_track *track) {
+    ts_vec point = ts_vec_at(def->point, 0), normal = ts_vec_at(def->normal, 0),
+           span = ts_sub(ts_vec_at(def->to, 0), point);
+    track->friction = (float)def->friction;
+    track->is_plane = def->shape == TS_SHAPE_PLANE;
+    if (track->is_plane) /* its origin is put beside the body, where floats are finest */
+        return frame_along(normal, ts_sub(near, ts_scale(normal, ts_dot(ts_sub(near, point), normal))));
+    if (def->shape == TS_SHAPE_BOX) {
+        for (int axis = 0; axis < 3; axis++)
+            track->half_size[axis] = (float)(def->extent[axis] / 2);
+        return frame_turned(ts_vec_at(def->rotate, 0), point);
+    }
+    track->radius = (float)def->radius;
+    if (def->shape == TS_SHAPE_SPHERE || ts_length(span) == 0)
+        return frame_turned((ts_vec){0}, point);
+    track->half_size[2] = (float)(ts_length(span) / 2);
+    return frame_along(ts_scale(span, 1 / ts_length(span)), ts_add(point, ts_scale(span, 0.5)));
+}
+
+/* The columns of the pose at a time. */
+static void sample(const ts_motion *motion, const frame *own, ts_vec body_origin, double time, double columns[4][3]) {
+    ts_motion_key pose = ts_motion_at(motion, time);
+    ts_mat turn = ts_rotation(ts_vec_at(pose.rotate, 0));
+    for (int axis = 0; axis < 3; axis++)
+        ts_vec_put(columns[axis], 0, ts_mat_apply(turn, own->axes[axis]));
+    ts_vec_put(columns[3], 0, ts_sub(ts_motion_apply(motion, &pose, own->origin), body_origin));
+}
+
+/* Through the poses at 0, 1/3, 2/3 and 1. Steps add up the rate at their middles, which misses the cubic term by a
+ * known amount; that is made up, so that a pin ends each stretch where it should. */
+static void fit_pose(const ts_motion *motion, const frame *own, ts_vec body_origin, double start, double end,
+                     uint32_t steps, ts_track *track) {
+    double at[4][4][3];
+    for (int i = 0; i < 4; i++) {
+        if (i == 0 || motion->key_count > 1)
+            sample(motion, own, body_origin, start + (end - start) * i / 3, at[i]);
+        else
+            memcpy(at[i], at[0], sizeof at[0]);
+    }
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++) {
+            double first = at[0][column][row], third = at[1][column][row] - first;
+            double two_thirds = at[2][column][row] - first, whole = at[3][column][row] - first;
+            double square = -22.5 * third + 18 * two_thirds - 4.5 * whole,
+                   cube = 13.5 * (third - two_thirds) + 4.5 * whole;
+            double linear = whole - square - cube * (1 - 0.25 / ((double)steps * steps));
+            const double terms[4] = {first, linear, square, cube};
+            for (int power = 0; power < 4; power++)
+                track->pose[power][row][column] = (float)terms[power];
+            track->moves |= third != 0 || two_thirds != 0 || whole != 0;
+        }
+    }
+}
+
+static void update_body_tracks(ts_engine *engine, const ts_sim_body *body, double start, double end, uint32_t steps) {
+    const ts_scene *scene = body->world->scene;
+    for (size_t i = body->first_track; i < body->first_track + body->pin_count + scene->collider_count; i++) {
+        uint32_t mover = engine->track_movers[i];
+        const ts_motion *motion = &body->world->movers[mover].motion;
+        if (motion->key_count < 2 && end > start)
+            continue;
+        ts_track track = {0};
+        frame own = mover < scene->pin_count
+                        ? frame_turned((ts_vec){0}, ts_vec_at(motion->pivot, 0))
+                        : shape_collider(&scene->colliders[mover - scene->pin_count].def, body->origin, &track);
+        fit_pose(motion, &own, body->origin, start, end, steps, &track);
+        engine->tracks_changed |= memcmp((const char *)&track, (const char *)&engine->tracks[i], sizeof track) != 0;
+        engine->tracks[i] = track;
+    }
+}
+
+static ts_attachment *attachment_at(const ts_engine *engine, const ts_sim_body *body, uint32_t vertex) {
+    return &engine->attachments[body->attachment_of[vertex] - 1];
+}
+
+static void update_loads(ts_engine *engine, const ts_world *world, double start, double end) {
+    const ts_load *loads = world->scene->loads, *past = loads + world->scene->load_count;
+    for (const ts_load *load = loads; load != past; load++) {
+        for (size_t i = 0; i < load->vertex_count; i++) {
+            ts_attachment *attachment = attachment_at(engine, &world->bodies[load->body], load->vertices[i]);
+            memset(attachment->load, 0, sizeof attachment->load);
+            memset(attachment->load_change, 0, sizeof attachment->load_change);
+        }
+    }
+    for (const ts_load *load = loads; load != past; load++) {
+        double before[3], after[3];
+        ts_vec_put(before, 0, ts_scale(ts_load_at(load, start), 1 / (double)load->vertex_count));
+        ts_vec_put(after, 0, ts_scale(ts_load_at(load, end), 1 / (double)load->vertex_count));
+        for (size_t i = 0; i < load->vertex_count; i++) {
+            ts_attachment *attachment = attachment_at(engine, &world->bodies[load->body], load->vertices[i]);
+            for (int axis = 0; axis < 3; axis++) {
+                attachment->load[axis] += (float)before[axis];
+                attachment->load_change[axis] += (float)(after[axis] - before[axis]);
+            }
+        }
+    }
+    engine->attachments_changed = true;
+}
+
+/* A stretch of no length also sets what never changes. */
+void ts_tracks_update(ts_engine *engine, const ts_world *world, double start, double end, uint32_t steps) {
+    const ts_scene *scene = world->scene;
+    for (size_t i = 0; i < scene->body_count; i++)
+        update_body_tracks(engine, &world->bodies[i], start, end, steps);
+    bool loads_vary = end == start;
+    for (size_t i = 0; i < scene->load_count; i++)
+        loads_vary |= scene->loads[i].key_count > 1;
+    if (loads_vary)
+        update_loads(engine, world, start, end);
+}
+
+static ts_status attach(ts_engine *engine, ts_sim_body *body, const uint32_t *vertices, size_t count, size_t *capacity,
+                        ts_error *error) {
+    if (!body->attachment_of)
+        TS_NEW(&engine->pool, body->attachment_of, body->model->body->mesh->vertex_count, error);
+    TS_RESERVE(&engine->pool, engine->attachments, *capacity, engine->attachment_count + count, error);
+    for (size_t i = 0; i < count; i++) {
+        if (body->attachment_of[vertices[i]])
+            continue;
+        engine->attachments[engine->attachment_count] = (ts_attachment){.track = {-1, -1, -1}};
+        body->attachment_of[vertices[i]] = ++engine->attachment_count;
+    }
+    return TS_OK;
+}
+
+static void hold(ts_engine *engine, const ts_sim_body *body, const ts_pin *pin, uint32_t track) {
+    for (size_t i = 0; i < pin->vertex_count; i++) {
+        ts_attachment *attachment = attachment_at(engine, body, pin->vertices[i]);
+        const double *position = body->model->body->mesh->positions + 3 * (size_t)pin->vertices[i];
+        for (int axis = 0; axis < 3; axis++) {
+            if (!(pin->axes >> axis & 1))
+                continue;
+            attachment->track[axis] = (int32_t)track;
+            for (int j = 0; j < 3; j++)
+                attachment->arm[axis][j] = (float)(position[j] - pin->motion.pivot[j]);
+        }
+    }
+}
+
+static ts_status number_tracks(ts_engine *engine, ts_sim_body *body, size_t *capacity, ts_error *error) {
+    const ts_scene *scene = body->world->scene;
+    size_t index = (size_t)(body - body->world->bodies);
+    body->first_track = engine->track_count;
+    for (uint32_t i = 0; i < scene->pin_count; i++) {
+        if (scene->pins[i].body != index)
+            continue;
+        TS_TRY(attach(engine, body, scene->pins[i].vertices, scene->pins[i].vertex_count, capacity, error));
+        hold(engine, body, &scene->pins[i], engine->track_count);
+        engine->track_movers[engine->track_count++] = i;
+    }
+    body->pin_count = engine->track_count - body->first_track;
+    for (size_t i = 0; i < scene->collider_count; i++)
+        engine->track_movers[engine->track_count++] = (uint32_t)(scene->pin_count + i);
+    engine->track_movers[engine->track_count++] = TS_NONE;
+    for (size_t i = 0; i < scene->load_count; i++)
+        if (scene->loads[i].body == index)
+            TS_TRY(attach(engine, body, scene->loads[i].vertices, scene->loads[i].vertex_count, capacity, error));
+    return TS_OK;
+}
+
+ts_status ts_engine_make_tracks(ts_sim *sim, ts_error *error) {
+    ts_engine *engine = &sim->engine;
+    size_t tracks = 0, capacity = 0;
+    for (const ts_world *world = sim->worlds; world != sim->worlds + sim->world_count; world++)
+        tracks += world->scene->pin_count + world->scene->body_count * (world->scene->collider_count + 1);
+    TS_NEW(&engine->pool, engine->tracks, tracks, error);
+    TS_NEW(&engine->pool, engine->track_movers, tracks, error);
+    for (size_t i = 0; i < sim->body_count; i++)
+        TS_TRY(number_tracks(engine, &sim->bodies[i], &capacity, error));
+    for (size_t i = 0; i < sim->world_count; i++)
+        ts_tracks_update(engine, &sim->worlds[i], 0, 0, 1);
+    TS_TRY(ts_buffer_create(&engine->resources, tracks * sizeof(ts_track), NULL, &engine->buffers.tracks, error));
+    return ts_buffer_create(&engine->resources, engine->attachment_count * sizeof(ts_attachment), NULL,
+                            &engine->buffers.attachments, error);
+}

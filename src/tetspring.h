@@ -392,6 +392,43 @@ void ts_run_defaults(ts_run_def *def, size_t size);
 /* Simulates world 0 for its scene's duration. However it ends, the folder holds whole files and a summary. */
 ts_status ts_run(ts_sim *sim, const ts_run_def *def, ts_error *error);
 
+/* ---- Rays: picking on the deforming surfaces ------------------------------------------------------------------- */
+
+typedef struct ts_ray {
+    double origin[3];
+    double direction[3]; /* of any length but 0 */
+} ts_ray;
+
+typedef struct ts_hit {
+    bool found;
+    uint32_t body;
+    uint32_t vertices[3]; /* the triangle's corners, in the body's mesh */
+    double weights[3];    /* of those corners */
+    double distance;      /* m */
+} ts_hit;
+
+/* The nearest hit of each ray on a world's cloth and on the boundaries of its solids, from either side. */
+ts_status ts_sim_cast_rays(ts_sim *sim, size_t world, const ts_ray *rays, size_t count, ts_hit *hits, ts_error *error);
+
+/* ---- Profiles: where a step's time goes -------------------------------------------------------------------------- */
+
+typedef struct ts_profile ts_profile;
+
+typedef struct ts_profile_def {
+    size_t size;
+    const char *title; /* what was profiled, such as the input's name; NULL (the first body's name) */
+    bool compare;      /* also every other path and order; false */
+    bool counters;     /* use hardware counters where they can be had; true */
+} ts_profile_def;
+
+typedef enum ts_report { TS_REPORT_TEXT, TS_REPORT_JSON, TS_REPORT_HTML } ts_report;
+
+void ts_profile_defaults(ts_profile_def *def, size_t size);
+/* Measures the step from the simulation's present state, and leaves the simulation's future as it was. */
+ts_status ts_profile_create(ts_sim *sim, const ts_profile_def *def, ts_profile **profile, ts_error *error);
+void ts_profile_destroy(ts_profile *profile);
+ts_status ts_profile_report(ts_profile *profile, ts_report kind, const char **text, ts_error *error);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

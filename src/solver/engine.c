@@ -187,7 +187,7 @@ ts_status ts_engine_build(ts_sim *sim, ts_path path, ts_error *error) {
 void ts_engine_release(ts_sim *sim) {
     ts_resources_release(&sim->engine.resources);
     ts_pool_release(&sim->engine.pool);
-    sim->engine = (ts_engine){.resources.device = sim->device};
+    sim->engine = (ts_engine){.resources.device = sim->device, .generation = sim->engine.generation + 1};
     for (size_t i = 0; i < sim->body_count; i++) {
         ts_pool_release(&sim->bodies[i].layout.pool);
         sim->bodies[i].layout = (ts_layout){0};

@@ -107,6 +107,8 @@ typedef struct ts_step_kernel {
 typedef struct ts_engine {
     ts_pool pool;
     ts_resources resources;
+    uint32_t generation;          /* counts builds: what refers to an earlier one's buffers or layouts is stale */
+    struct ts_surfaces *surfaces; /* made on first use */
     ts_path path;
     ts_sizes sizes;
     uint32_t patch_count, block_count, track_count, attachment_count, result_words;

@@ -12,7 +12,7 @@
     { title, function, NULL, clear_stage, (void *)(data) }
 #define run_staged_tests(tests) cmocka_run_group_tests(tests, NULL, close_stage)
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 #define VEC(x, y, z) ((ts_vec){x, y, z})
 #define GRAVITY 9.81
 

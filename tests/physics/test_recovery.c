@@ -1,0 +1,119 @@
+/* Solids that are turned inside out, flattened, pressed and dropped get their shape back. */
+#include "support/readings.h"
+#include "support/shapes.h"
+
+static const double side = 0.1;
+
+static ts_material_def soft(double poisson) {
+    ts_material_def material = data_sheet(1e5, poisson);
+    material.damping = 5;
+    return material;
+}
+
+static ts_sim *floating_cube(void) {
+    ts_scene *scene = new_scene((scene_setup){.weightless = true});
+    add_body(scene, cube_mesh(side, 4), soft(0.4), (placement){0});
+    return start(scene);
+}
+
+/* It may end up turned, so its shape is judged by the distances between its vertices. */
+static void check_recovers(ts_sim *sim, body_state cube) {
+    double first_step = read_world(sim).step;
+    write_state(sim, cube);
+    assert_true(read_body(sim).inverted > 0);
+    advance(sim, 5);
+    assert_int_equal(read_body(sim).inverted, 0);
+    assert_within(read_body(sim).volume, side * side * side, 0.01);
+    assert_above(read_world(sim).step, first_step / 2);
+    cube = read_state(sim);
+    for (size_t i = 0; i < cube.count; i++)
+        for (size_t j = 0; j < i; j++)
+            assert_near(ts_length(ts_sub(cube.position[i], cube.position[j])),
+                        ts_length(ts_sub(cube.rest[i], cube.rest[j])), 0.01 * side);
+}
+
+static void corner_pushed_through(void **state) {
+    (void)state;
+    const double depths[] = {0.5, 1.2};
+    for (size_t i = 0; i < COUNT_OF(depths); i++) {
+        ts_sim *sim = floating_cube();
+        body_state cube = read_state(sim);
+        cube.position[0] = ts_scale(VEC(1, 0.95, 1.05), depths[i] * side);
+        check_recovers(sim, cube);
+    }
+}
+
+static void flattened(void **state) {
+    (void)state;
+    ts_sim *sim = floating_cube();
+    body_state cube = read_state(sim);
+    for (size_t i = 0; i < cube.count; i++)
+        cube.position[i].y = 0;
+    write_state(sim, cube);
+    advance(sim, 5);
+    assert_int_equal(read_body(sim).inverted, 0);
+    assert_within(read_body(sim).volume, side * side * side, 0.01);
+
+    sim = floating_cube();
+    for (size_t i = 0; i < cube.count; i++)
+        cube.position[i].y = noise(i, 0.001).y;
+    check_recovers(sim, cube);
+}
+
+static void check_press(double friction) {
+    ts_material_def material = soft(0.4);
+    material.drag = 100;
+    ts_scene *scene = new_scene((scene_setup){.weightless = true});
+    add_body(scene, cube_mesh(side, 4), material, (placement){0});
+    add_plane(scene, VEC(0, 0, 0), VEC(0, 1, 0), friction);
+    add_plane(scene, VEC(0, side, 0), VEC(0, -1, 0), friction);
+    ts_sim *sim = start(scene);
+    double resistance = 0;
+    for (int twentieths = 1; twentieths <= 16; twentieths++) {
+        ts_motion_key lower = {read_world(sim).time + 0.1, .translate = {0, -side * twentieths / 20, 0}};
+        assert_ok(ts_sim_move_collider(sim, 0, 1, &lower, &test_error));
+        run_frames(sim, 15);
+        assert_above(-read_collider_force(sim, 1).y, resistance);
+        resistance = -read_collider_force(sim, 1).y;
+        assert_within(read_collider_force(sim, 0).y, resistance, 0.01);
+    }
+    assert_within(read_centre(sim).y, 0.1 * side, 0.1);
+    assert_ok(ts_sim_move_collider(sim, 0, 1, &(ts_motion_key){4.5, .translate = {0, side, 0}}, &test_error));
+    advance(sim, 1.5);
+    assert_int_equal(read_body(sim).inverted, 0);
+    assert_within(read_body(sim).volume, side * side * side, 0.01);
+}
+
+static void resistance_keeps_rising_between_smooth_plates(void **state) {
+    (void)state;
+    check_press(0);
+}
+
+static void resistance_keeps_rising_between_rough_plates(void **state) {
+    (void)state;
+    check_press(0.5);
+}
+
+static void dropped_ball_gets_its_volume_back(void **state) {
+    (void)state;
+    ts_scene *scene = new_scene((scene_setup){0});
+    add_body(scene, ball_mesh(0.05, 6), soft(0.45), (placement){.translate = {0, 1.05, 0}});
+    add_floor(scene);
+    ts_sim *sim = start(scene);
+    double volume = read_body(sim).volume;
+    advance(sim, 5);
+    assert_below(read_centre(sim).y, 0.1);
+    assert_within(read_body(sim).volume, volume, 0.01);
+    assert_int_equal(read_body(sim).inverted, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        staged_test(corner_pushed_through),
+        staged_test(flattened),
+        staged_test(resistance_keeps_rising_between_smooth_plates),
+        staged_test(resistance_keeps_rising_between_rough_plates),
+        staged_test(dropped_ball_gets_its_volume_back),
+    };
+    return run_staged_tests(tests);
+}

@@ -1,0 +1,141 @@
+/* The same scene gives the same bits on one device, however it is run. */
+#include "support/shapes.h"
+#include "support/trials.h"
+
+#include <inttypes.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { FRAMES = 10 };
+
+/* Hard enough that the first step is too long for it. */
+static const ts_scene *crash_scene(step_path path) {
+    return busy_scene((scene_setup){.path = path}, 4, 12);
+}
+
+static ts_sim *crashed(step_path path) {
+    ts_sim *sim = start_on(crash_scene(path), path);
+    run_frames(sim, FRAMES);
+    return sim;
+}
+
+static void check_same(ts_sim *sim, ts_sim *expected, const char *name) {
+    if (read_hash(sim, 0) != read_hash(expected, 0))
+        fail_msg("\"%s\" gives other bits", name);
+    assert_int_equal(read_world(sim).steps, read_world(expected).steps);
+    assert_vec_near(read_pin_force(sim, 0), read_pin_force(expected, 0), 0);
+    for (size_t collider = 0; collider < 4; collider++)
+        assert_vec_near(read_collider_force(sim, collider), read_collider_force(expected, collider), 0);
+}
+
+static void every_path_and_patch_size(void **state) {
+    (void)state;
+    ts_sim *first = crashed(step_paths[0]);
+    assert_true(read_world(first).retries > 0);
+    for (size_t p = 0; p < ALL_PATHS; p++)
+        check_same(crashed(step_paths[p]), first, step_paths[p].name);
+}
+
+static void smaller_device(void **state) {
+    (void)state;
+    const step_path path = {"small device", TS_KERNELS_FUSED, .shape = TS_PATCH_GPU};
+    const ts_scene *scene = crash_scene(path);
+    ts_sim *sim = start_def(limited_device(0, (uint64_t)32 * 1024, 64), sim_def(&scene, 1, path));
+    run_frames(sim, FRAMES);
+    check_same(sim, crashed(path), path.name);
+}
+
+static void reading_changes_nothing(void **state) {
+    (void)state;
+    ts_sim *sim = start(crash_scene((step_path){0}));
+    for (size_t frame = 1; frame <= FRAMES; frame++) {
+        read_state(sim);
+        read_body(sim);
+        read_hash(sim, 0);
+        run_frames(sim, 1);
+        assert_int_equal(read_world(sim).frame, frame);
+    }
+    check_same(sim, crashed((step_path){0}), "read at every frame");
+}
+
+static void hash_covers_positions_and_velocities(void **state) {
+    (void)state;
+    ts_sim *sim = start(crash_scene((step_path){0}));
+    uint64_t untouched = read_hash(sim, 0);
+    body_state cloth = read_state_of(sim, 0, 2);
+    cloth.position[cloth.count - 1].z += 1e-6;
+    write_state_of(sim, 0, 2, cloth);
+    uint64_t moved = read_hash(sim, 0);
+    assert_int_not_equal(moved, untouched);
+    cloth.velocity[cloth.count - 1].z += 1e-6;
+    write_state_of(sim, 0, 2, cloth);
+    assert_int_not_equal(read_hash(sim, 0), moved);
+}
+
+static bool stop_at_zero(void *context) {
+    int *countdown = context;
+    return (*countdown)-- == 0;
+}
+
+static void interruption_then_going_on(void **state) {
+    (void)state;
+    const step_path paths[] = {step_paths[1], step_paths[6], step_paths[ALL_PATHS - 1]};
+    for (size_t p = 0; p < COUNT_OF(paths); p++) {
+        const ts_scene *scene = crash_scene(paths[p]);
+        int countdown = -1, interruptions = 0;
+        ts_sim_def def = sim_def(&scene, 1, paths[p]);
+        def.should_stop = stop_at_zero;
+        def.context = &countdown;
+        ts_sim *sim = start_def(shared_device(), def);
+        for (int frame = 0; frame < FRAMES; frame++) {
+            countdown = (frame + 1) % 4;
+            ts_status status = ts_sim_next_frame(sim, &test_error);
+            if (status == TS_INTERRUPTED) {
+                interruptions++;
+                assert_int_equal(read_world(sim).frame, frame);
+                read_state(sim);
+                status = ts_sim_next_frame(sim, &test_error);
+            }
+            assert_ok(status);
+        }
+        assert_true(interruptions > 1);
+        check_same(sim, crashed(paths[p]), paths[p].name);
+    }
+}
+
+/* Run in a child process, since PoCL reads its thread count once. */
+static void gives_the_hash(void **state) {
+    const step_path paths[] = {step_paths[1], step_paths[6], step_paths[8], step_paths[ALL_PATHS - 1]};
+    for (size_t p = 0; p < COUNT_OF(paths); p++)
+        assert_int_equal(read_hash(crashed(paths[p]), 0), strtoull(*state, NULL, 10));
+}
+
+static void any_thread_count(void **state) {
+    static const char *const counts[] = {"1", "3"};
+    char hash[32];
+    snprintf(hash, sizeof hash, "%" PRIu64, read_hash(crashed((step_path){0}), 0));
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        pid_t child;
+        int status;
+        assert_int_equal(setenv("POCL_MAX_PTHREAD_COUNT", counts[i], 1), 0);
+        assert_int_equal(posix_spawn(&child, *state, NULL, NULL, (char *[]){*state, hash, NULL}, environ), 0);
+        assert_int_equal(waitpid(child, &status, 0), child);
+        assert_int_equal(status, 0);
+    }
+}
+
+int main(int argc, char **argv) {
+    if (argc == 2) {
+        const struct CMUnitTest child[] = {staged_case("gives_the_hash", gives_the_hash, argv[1])};
+        return run_staged_tests(child);
+    }
+    const struct CMUnitTest tests[] = {
+        staged_test(every_path_and_patch_size),  staged_test(smaller_device),
+        staged_test(reading_changes_nothing),    staged_test(hash_covers_positions_and_velocities),
+        staged_test(interruption_then_going_on), staged_case("any_thread_count", any_thread_count, argv[0]),
+    };
+    return run_staged_tests(tests);
+}

@@ -36,11 +36,11 @@ INLINE float least_parting(const Step *step, float gap, float noise, float parti
 
 /* The change of velocity that friction makes, given the normal one. Moves the slip on by a step. */
 INLINE float3 rub(const Step *step, float3 sliding, float most, float slip_limit, float3 *slip) {
-    float3 change = -fma(*slip, (float3)(DRAW_BACK_SHARE * step->per_length), sliding);
+    float3 change = -times_plus3(*slip, DRAW_BACK_SHARE * step->per_length, sliding);
     float square = inner3(change, change);
     if (square > most * most)
         change *= most * rsqrt(square + 1e-36f);
-    *slip = fma(sliding + change, (float3)step->length, *slip);
+    *slip = times_plus3(sliding + change, step->length, *slip);
     square = inner3(*slip, *slip);
     if (square > slip_limit * slip_limit)
         *slip *= slip_limit * rsqrt(square);
@@ -85,8 +85,12 @@ INLINE void collide_with(const View *view, const Step *step, uint index, float3 
     global const ts_track *track = view->tracks + index;
     float4 row_x = pose_row(track, step, 0), row_y = pose_row(track, step, 1), row_z = pose_row(track, step, 2);
     float3 origin = (float3)(row_x.w, row_y.w, row_z.w), offset = position - origin, own_normal;
-    float3 point = fma(row_x.xyz, (float3)offset.x, fma(row_y.xyz, (float3)offset.y, row_z.xyz * offset.z));
+    float3 point = times_plus3(row_x.xyz, offset.x, times_plus3(row_y.xyz, offset.y, row_z.xyz * offset.z));
     float gap = distance_to(track, point, &own_normal);
+    float reach = gap * step->per_length; /* the speed that it would take to get there in this step */
+    if (!vertex->live && !track->moves && gap > view->body->slip_limit &&
+        reach * reach > inner3(vertex->velocity, vertex->velocity))
+        return;
     float3 normal =
         (float3)(inner3(row_x.xyz, own_normal), inner3(row_y.xyz, own_normal), inner3(row_z.xyz, own_normal));
     float3 surface = (float3)(track_velocity(track, step, 0, point), track_velocity(track, step, 1, point),
@@ -103,9 +107,9 @@ INLINE void collide_with(const View *view, const Step *step, uint index, float3 
     if (slot < TS_MOST_TOUCHES)
         touch = take_touch(view, vertex, slot);
     float slip_limit = view->body->slip_limit;
-    touch.slip = fma(normal, (float3)-inner3(touch.slip, normal), touch.slip);
-    float3 sliding = fma(normal, (float3)-parting, relative);
-    float3 change = fma(normal, (float3)push, rub(step, sliding, track->friction * push, slip_limit, &touch.slip));
+    touch.slip = times_plus3(normal, -inner3(touch.slip, normal), touch.slip);
+    float3 sliding = times_plus3(normal, -parting, relative);
+    float3 change = times_plus3(normal, push, rub(step, sliding, track->friction * push, slip_limit, &touch.slip));
     vertex->velocity += change;
     touch.given += (float4)(change, fma(push, max(least, 0.0f), inner3(change, surface))) * (1 / vertex->inverse_mass);
     if ((push == 0 && gap > slip_limit) || !keep_touch(view, vertex, touch))
@@ -113,7 +117,7 @@ INLINE void collide_with(const View *view, const Step *step, uint index, float3 
 }
 
 INLINE void collide(const View *view, const Step *step, Vertex *vertex) {
-    float3 position = convert_float3(as_long3(vertex->position)) * finest_length(view);
+    float3 position = convert_float4(as_long4(vertex->position.xyzz)).xyz * finest_length(view);
     for (uint i = 0; i < view->body->collider_count; i++)
         collide_with(view, step, view->body->first_collider + i, position, vertex);
 }

@@ -131,7 +131,7 @@ kernel void apply_damping(BUFFER_PARAMETERS, BLOCK_PARAMETERS, global const wide
         float3 change =
             convert_float3(rigid - to_wide3(vertex.velocity)) * share_removed(member.damping, segment.seconds);
         change = select(change, (float3)0, held_axes_of(&view, &vertex));
-        work += inner3(change, fma(change, (float3)0.5f, vertex.velocity)) / vertex.inverse_mass;
+        work += inner3(change, times_plus3(change, 0.5f, vertex.velocity)) / vertex.inverse_mass;
         change_velocity(&vertex, change);
         store_velocity(&view, segment.side, member.vertex, &vertex);
     }

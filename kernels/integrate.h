@@ -50,19 +50,19 @@ INLINE float3 hold(const View *view, const Step *step, global const ts_attachmen
 INLINE void advance_vertex(const View *view, const Step *step, uint index, uint3 spring_sum, Vertex *vertex) {
     global const ts_world_record *world = view->world;
     float newtons = as_float((254 + world->headroom - vertex->scale) << 23);
-    float3 force = convert_float3(as_int3(spring_sum)) * newtons;
+    float3 force = convert_float4(as_int4(spring_sum.xyzz)).xyz * newtons;
     if (view->external)
         force += view->external[index].xyz;
     bool attached = view->features & TS_HAS_ATTACHMENTS && vertex->attachment;
     global ts_attachment *attachment = view->attachments + (attached ? vertex->attachment - 1 : 0);
     float3 load = 0, before = vertex->velocity, held_change = 0;
     if (attached) {
-        load = fma(vload3(0, attachment->load_change), (float3)step->start, vload3(0, attachment->load));
+        load = times_plus3(vload3(0, attachment->load_change), step->start, vload3(0, attachment->load));
         force += load;
     }
     float3 falling =
-        fma(before, (float3)-vertex->drag, (float3)(world->gravity[0], world->gravity[1], world->gravity[2]));
-    change_velocity(vertex, fma(force, (float3)vertex->inverse_mass, falling) * step->kick);
+        times_plus3(before, -vertex->drag, (float3)(world->gravity[0], world->gravity[1], world->gravity[2]));
+    change_velocity(vertex, times_plus3(force, vertex->inverse_mass, falling) * step->kick);
 
     if (attached)
         held_change = hold(view, step, attachment, vertex);
@@ -73,8 +73,8 @@ INLINE void advance_vertex(const View *view, const Step *step, uint index, uint3
             held_change += hold(view, step, attachment, vertex);
         float3 impulse = held_change * (1 / vertex->inverse_mass);
         vstore3(vload3(0, attachment->impulse) + impulse, 0, attachment->impulse);
-        attachment->work += 0.5f * inner3(fma(load, (float3)step->kick, impulse), before + vertex->velocity);
+        attachment->work += 0.5f * inner3(times_plus3(load, step->kick, impulse), before + vertex->velocity);
     }
     float finest_per_metre = as_float((254 << 23) - as_uint(finest_length(view)));
-    vertex->position += as_ulong3(convert_long3_rte(vertex->velocity * (step->length * finest_per_metre)));
+    vertex->position += as_ulong3(to_nearest_long3(vertex->velocity * (step->length * finest_per_metre)));
 }

@@ -19,10 +19,18 @@ typedef OF_LANES(float) real;
 typedef OF_LANES(int) whole;
 typedef OF_LANES(uint) bits;
 #define to_real OF_LANES(convert_float)
-#define to_nearest PASTE(OF_LANES(convert_int), _rte)
 #define as_real OF_LANES(as_float)
 #define as_whole OF_LANES(as_int)
 #define as_bits OF_LANES(as_uint)
+
+/* A GPU rounds as it converts. A CPU's library takes a dozen instructions for that, so there ties go away from 0. */
+#ifdef ON_GPU
+#define to_nearest PASTE(OF_LANES(convert_int), _rte)
+#define to_nearest_long3 convert_long3_rte
+#else
+#define to_nearest(x) OF_LANES(convert_int)((x) + as_real((as_bits(x) & 0x80000000U) | 0x3effffff))
+#define to_nearest_long3(x) convert_long4((x).xyzz + as_float4((as_uint4((x).xyzz) & 0x80000000U) | 0x3effffff)).xyz
+#endif
 
 typedef struct {
     real x, y, z;
@@ -61,4 +69,9 @@ INLINE real inverse_length(vec a) {
 
 INLINE float inner3(float3 a, float3 b) {
     return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
+}
+
+/* a * factor + b, in four lanes, which a CPU does as one instruction and three as two. */
+INLINE float3 times_plus3(float3 a, float factor, float3 b) {
+    return fma(a.xyzz, (float4)factor, b.xyzz).xyz;
 }

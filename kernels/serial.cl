@@ -3,42 +3,64 @@
 #include "forces.h"
 #include "integrate.h"
 
-/* Four vectors hold the xyzw of LANES vertices, either vertex after vertex or component after component. */
+/* A vector is LANES / 4 quads. Within each, interleaving single lanes and then pairs makes a 4 x 4 transpose. */
 #if LANES == 16
-#define ROWS(table, at, n) (bits)(table[at[4 * n]], table[at[4 * n + 1]], table[at[4 * n + 2]], table[at[4 * n + 3]])
-#define ZIP_LOW(a, b)                                                                                                  \
-    (bits)(a.s0, b.s0, a.s1, b.s1, a.s2, b.s2, a.s3, b.s3, a.s4, b.s4, a.s5, b.s5, a.s6, b.s6, a.s7, b.s7)
-#define ZIP_HIGH(a, b)                                                                                                 \
-    (bits)(a.s8, b.s8, a.s9, b.s9, a.sa, b.sa, a.sb, b.sb, a.sc, b.sc, a.sd, b.sd, a.se, b.se, a.sf, b.sf)
+#define EACH_QUAD(of) of(0), of(4), of(8), of(12)
 #else
-#define ROWS(table, at, n) (bits)(table[at[2 * n]], table[at[2 * n + 1]])
-#define ZIP_LOW(a, b) (bits)(a.s0, b.s0, a.s1, b.s1, a.s2, b.s2, a.s3, b.s3)
-#define ZIP_HIGH(a, b) (bits)(a.s4, b.s4, a.s5, b.s5, a.s6, b.s6, a.s7, b.s7)
+#define EACH_QUAD(of) of(0), of(4)
+#endif
+#define LOW_LANES(q) q, q + LANES, q + 1, q + 1 + LANES
+#define HIGH_LANES(q) LOW_LANES(q + 2)
+#define LOW_PAIRS(q) q, q + 1, q + LANES, q + 1 + LANES
+#define HIGH_PAIRS(q) LOW_PAIRS(q + 2)
+#ifdef __clang__
+#define IN_EACH_QUAD(pick, a, b) __builtin_shufflevector(a, b, EACH_QUAD(pick))
+#else
+#define IN_EACH_QUAD(pick, a, b) shuffle2(a, b, (bits)(EACH_QUAD(pick)))
 #endif
 
-typedef union {
-    bits all;
-    uint lane[LANES];
-} Places;
-
-INLINE bits_vec fetch(local const uint4 *table, const uint *at, bits *w) {
-    bits a = ROWS(table, at, 0), b = ROWS(table, at, 1), c = ROWS(table, at, 2), d = ROWS(table, at, 3);
-    bits xz_low = (bits)(a.even, b.even), yw_low = (bits)(a.odd, b.odd);
-    bits xz_high = (bits)(c.even, d.even), yw_high = (bits)(c.odd, d.odd);
-    *w = (bits)(yw_low.odd, yw_high.odd);
-    return (bits_vec){(bits)(xz_low.even, xz_high.even), (bits)(yw_low.even, yw_high.even),
-                      (bits)(xz_low.odd, xz_high.odd)};
+/* Keeps the compiler from merging one-cycle shuffles into slower ones. */
+INLINE bits settled(bits value) {
+#if LANES == 16 ? defined(__AVX512F__) : defined(__AVX__)
+    __asm__("" : "+v"(value));
+#endif
+    return value;
 }
 
-INLINE void deposit(local uint4 *sums, const uint *at, bits_vec force) {
-    bits xz_low = ZIP_LOW(force.x, force.z), xz_high = ZIP_HIGH(force.x, force.z);
-    bits yy_low = ZIP_LOW(force.y, force.y), yy_high = ZIP_HIGH(force.y, force.y);
+INLINE void transpose(bits *rows) {
+    bits low[2], high[2];
+    UNROLLED for (uint i = 0; i < 2; i++) {
+        bits a = settled(rows[2 * i]), b = settled(rows[2 * i + 1]);
+        low[i] = settled(IN_EACH_QUAD(LOW_LANES, a, b));
+        high[i] = settled(IN_EACH_QUAD(HIGH_LANES, a, b));
+    }
+    rows[0] = settled(IN_EACH_QUAD(LOW_PAIRS, low[0], low[1]));
+    rows[1] = settled(IN_EACH_QUAD(HIGH_PAIRS, low[0], low[1]));
+    rows[2] = settled(IN_EACH_QUAD(LOW_PAIRS, high[0], high[1]));
+    rows[3] = settled(IN_EACH_QUAD(HIGH_PAIRS, high[0], high[1]));
+}
+
+/* The byte offset of each lane's corner. Volatile, since reading one from memory beats taking it out of a vector. */
+typedef volatile union {
+    bits all;
+    uint lane[LANES];
+} Offsets;
+
+#define AT_LANE(index) (*(local uint4 *)((local char *)table + offsets->lane[index]))
+#define AT_QUAD(q) AT_LANE(q + i)
+
+INLINE void fetch(local const uint4 *table, const Offsets *offsets, bits *rows) {
+    UNROLLED for (uint i = 0; i < 4; i++) rows[i] = (bits)(EACH_QUAD(AT_QUAD));
+    transpose(rows);
+}
+
+INLINE void deposit(local uint4 *table, const Offsets *offsets, bits_vec force) {
     union {
-        bits all[4];
-        uint4 lane[LANES];
-    } rows = {
-        {ZIP_LOW(xz_low, yy_low), ZIP_HIGH(xz_low, yy_low), ZIP_LOW(xz_high, yy_high), ZIP_HIGH(xz_high, yy_high)}};
-    UNROLLED for (uint lane = 0; lane < LANES; lane++) sums[at[lane]] += rows.lane[lane];
+        bits rows[4];
+        uint4 quads[4][LANES / 4];
+    } of = {{force.x, force.y, force.z, force.z}};
+    transpose(of.rows);
+    UNROLLED for (uint lane = 0; lane < LANES; lane++) AT_LANE(lane) += of.quads[lane % 4][lane / 4];
 }
 
 /* The springs that pad the last chunk have all their corners at one place, and so no force. */
@@ -47,26 +69,27 @@ INLINE whole sum_kind(const Material *material, uint kind, const ts_patch *patch
     whole over = 0;
     for (uint index = 0; index < patch->spring_count[kind]; index += LANES) {
         Spring spring;
-        bits corner[4], scale;
-        Places places[4];
+        bits corner[4], rows[4];
+        Offsets offsets[4];
         bits_vec force[4];
         read_spring(material, kind, springs + ts_spring_word(material->features, kind, patch->first_word[kind], index),
                     &spring, corner);
         UNROLLED for (uint i = 0; i < 4; i++) {
             if (i >= ts_corner_count(kind))
                 continue;
-            places[i].all = corner[i];
-            spring.word[i] = fetch(words, places[i].lane, &scale);
-            spring.scale[i] = as_whole(scale);
+            offsets[i].all = corner[i] * (uint)sizeof(uint4);
+            fetch(words, &offsets[i], rows);
+            spring.word[i] = (bits_vec){rows[0], rows[1], rows[2]};
+            spring.scale[i] = as_whole(rows[3]);
             if (kind == TS_EDGES && material->features & TS_HAS_VISCOSITY) {
-                bits_vec velocity = fetch(velocities, places[i].lane, &scale);
-                spring.velocity[i] = (vec){as_real(velocity.x), as_real(velocity.y), as_real(velocity.z)};
+                fetch(velocities, &offsets[i], rows);
+                spring.velocity[i] = (vec){as_real(rows[0]), as_real(rows[1]), as_real(rows[2])};
             }
         }
         over |= spring_forces(material, kind, &spring, force);
         UNROLLED for (uint i = 0; i < 4; i++) {
             if (i < ts_corner_count(kind))
-                deposit(sums, places[i].lane, force[i]);
+                deposit(sums, &offsets[i], force[i]);
         }
     }
     return over;

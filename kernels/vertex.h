@@ -63,16 +63,13 @@ INLINE uint touch_slots(const View *view) {
     return view->features >> TS_TOUCH_SLOTS_SHIFT;
 }
 
-INLINE ulong join_coordinate(uint word, uint ends) {
-    return rotate(upsample(ends, word), (ulong)TS_LOW_BITS);
-}
-
 INLINE ulong3 join_position(uint4 word, uint4 ends) {
-    return (ulong3)(join_coordinate(word.x, ends.x), join_coordinate(word.y, ends.y), join_coordinate(word.z, ends.z));
+    ulong4 turned = convert_ulong4(ends) << 32 | convert_ulong4(word);
+    return (turned << TS_LOW_BITS | turned >> (64 - TS_LOW_BITS)).xyz;
 }
 
 INLINE uint4 word_of(const Vertex *vertex) {
-    return (uint4)(convert_uint3(vertex->position >> TS_LOW_BITS), vertex->scale);
+    return (uint4)(convert_uint4(vertex->position.xyzz >> TS_LOW_BITS).xyz, vertex->scale);
 }
 
 INLINE float4 velocity_of(const Vertex *vertex) {
@@ -116,8 +113,8 @@ INLINE void store_velocity(const View *view, uint side, uint index, const Vertex
 }
 
 INLINE void store_vertex(const View *view, uint side, uint index, const Vertex *vertex) {
-    uint3 ends = convert_uint3(vertex->position >> (32 + TS_LOW_BITS)) | convert_uint3(vertex->position)
-                                                                             << (32 - TS_LOW_BITS);
+    ulong4 position = vertex->position.xyzz;
+    uint3 ends = (convert_uint4(position >> (32 + TS_LOW_BITS)) | convert_uint4(position) << (32 - TS_LOW_BITS)).xyz;
     *in_plane(view, TS_PLANE_WORD + side, index) = word_of(vertex);
     *in_plane(view, TS_PLANE_ENDS, index) = (uint4)(ends, vertex->live | vertex->attachment << TS_MOST_TOUCHES);
     store_velocity(view, side, index, vertex);

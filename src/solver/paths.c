@@ -125,10 +125,9 @@ ts_status ts_engine_make_kernels(ts_sim *sim, ts_error *error) {
     TS_TRY(
         ts_cl_check(clGetDeviceInfo(sim->device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof lanes, &lanes, NULL),
                     "asking for the vector width", error));
-    if (engine->path.is_serial)
-        snprintf(options, sizeof options, "-DLANES=%d", lanes >= 16 ? 16 : 8);
-    else if (sim->device->info.is_gpu)
-        snprintf(options, sizeof options, "-DFEATURES=%u%s", engine->sizes.features,
+    int length = engine->path.is_serial ? snprintf(options, sizeof options, "-DLANES=%d", lanes >= 16 ? 16 : 8) : 0;
+    if (sim->device->info.is_gpu)
+        snprintf(options + length, sizeof options - (size_t)length, " -DON_GPU -DFEATURES=%u%s", engine->sizes.features,
                  engine->path.uses_mailbox ? " -DMAILBOX" : "");
     TS_TRY((engine->path.kernels == TS_KERNELS_GATHER ? make_gather : make_patch_kernel)(sim, options, error));
     TS_TRY(make_stretch_kernels(sim, error));

@@ -237,6 +237,13 @@ const char *ts_scene_pin_name(const ts_scene *scene, size_t pin);
 const char *ts_scene_collider_name(const ts_scene *scene, size_t collider);
 /* The body's mesh in scene coordinates at time 0. */
 const ts_mesh *ts_scene_body_mesh(const ts_scene *scene, size_t body);
+/* The body's own material, whatever its regions have. */
+ts_status ts_scene_get_material(const ts_scene *scene, size_t body, ts_material_def *def, size_t size, ts_error *error);
+/* The shape at time 0, with a unit normal and without its name and motion. */
+ts_status ts_scene_get_collider(const ts_scene *scene, size_t collider, ts_collider_def *def, size_t size,
+                                ts_error *error);
+/* The `count` vertices that a pin holds, in its body's mesh. */
+const uint32_t *ts_scene_pin_vertices(const ts_scene *scene, size_t pin, size_t *body, size_t *count);
 /* What was assumed or repaired. NULL past the last one. */
 const char *ts_scene_warning(const ts_scene *scene, size_t index);
 
@@ -285,6 +292,8 @@ typedef struct ts_device_def {
     uint64_t memory_limit;       /* bytes; 0 (none) */
     uint64_t local_memory_limit; /* bytes; 0 (none) */
     size_t work_group_limit;     /* work-items; 0 (none) */
+    void *glx_display;           /* with `glx_context`, the OpenGL context to share buffers with; NULL (none) */
+    void *glx_context;           /* opening fails if the driver refuses it */
 } ts_device_def;
 
 /* Counts the devices of all platforms. Having none is an error that says what to install. */
@@ -375,6 +384,8 @@ ts_status ts_sim_set_forces(ts_sim *sim, size_t world, size_t body, const double
  * `key->time` is on the world's clock and must lie ahead. */
 ts_status ts_sim_move_pin(ts_sim *sim, size_t world, size_t pin, const ts_motion_key *key, ts_error *error);
 ts_status ts_sim_move_collider(ts_sim *sim, size_t world, size_t collider, const ts_motion_key *key, ts_error *error);
+/* Takes a point p of the collider at time 0 to where it is now: each row gives one coordinate, from (p, 1). */
+ts_status ts_sim_get_collider_pose(ts_sim *sim, size_t world, size_t collider, double pose[3][4], ts_error *error);
 
 /* ---- Runs: a world's frames, log and summary in a folder -----------------------------------------------------------
  */
@@ -409,6 +420,89 @@ typedef struct ts_hit {
 
 /* The nearest hit of each ray on a world's cloth and on the boundaries of its solids, from either side. */
 ts_status ts_sim_cast_rays(ts_sim *sim, size_t world, const ts_ray *rays, size_t count, ts_hit *hits, ts_error *error);
+
+/* ---- Variants and grabs: changing a world while it runs ---------------------------------------------------------- */
+
+/* A scene with other settings, materials and pins. It borrows the rest from its base, which must outlive it.
+ * Its pins are the base's, then one for each tack, then an empty one for each body, which a grab can use. */
+typedef struct ts_variant ts_variant;
+
+/* A pin on the small neighbourhood of a vertex, but for what other pins hold. */
+typedef struct ts_tack {
+    uint32_t body, vertex;
+} ts_tack;
+
+typedef struct ts_variant_def {
+    size_t size;
+    const ts_scene_def *settings; /* NULL (the base's) */
+    double stiffness;             /* multiplies every modulus and spring constant, and shortens a fixed step; 1 */
+    double damping;               /* 1/s, for every material; negative (each keeps its own) */
+    const bool *freed;            /* for each of the base's pins, whether it lets go; NULL (none does) */
+    const ts_tack *tacks;
+    size_t tack_count;
+} ts_variant_def;
+
+void ts_variant_defaults(ts_variant_def *def, size_t size);
+ts_status ts_variant_create(const ts_scene *base, const ts_variant_def *def, ts_variant **variant, ts_error *error);
+void ts_variant_destroy(ts_variant *variant);
+const ts_scene *ts_variant_scene(const ts_variant *variant);
+
+/* Goes on from the world's present state and time in another scene, which has the same meshes, number of colliders and
+ * fps. The step follows, a new pin holds its vertices where they are, and a diverged world gets another try. If the
+ * scene is refused, the world keeps the old one. */
+ts_status ts_sim_replace_scene(ts_sim *sim, size_t world, const ts_scene *scene, ts_error *error);
+
+/* A hold on the neighbourhood of a point. Its speed and force are limited to what the body can bear, and it stays out
+ * of planes. The world's scene must be a variant's. A simulation has one grab at a time, and must outlive it. */
+typedef struct ts_grab ts_grab;
+
+ts_status ts_grab_create(ts_sim *sim, size_t world, const ts_hit *hit, ts_grab **grab, ts_error *error);
+/* Lets go. The body keeps its speed. */
+void ts_grab_destroy(ts_grab *grab);
+/* Does ts_sim_advance, while drawing the hold towards `offset` from where it was taken. */
+ts_status ts_grab_drag(ts_grab *grab, const double offset[3], double seconds, ts_error *error);
+
+/* ---- Drawings: a world's vertices as a renderer wants them ------------------------------------------------------- */
+
+/* Each body has its mesh's vertices, in their order, then copies of those on creases, which need several normals. */
+typedef struct ts_drawing ts_drawing;
+
+typedef enum ts_field {
+    TS_FIELD_NONE,
+    TS_FIELD_STRAIN, /* the largest change of length in any direction, as a share of that length */
+    TS_FIELD_STRESS, /* Pa: the von Mises measure of the elastic stress */
+    TS_FIELD_SPEED,  /* m/s */
+    TS_FIELD_PATCH   /* the number of the patch that steps the vertex */
+} ts_field;
+
+typedef struct ts_drawn_vertex {
+    float position[3], field;
+    float normal[3]; /* of unit length on a surface, and 0 elsewhere */
+    float body;      /* its number; -1 for a vertex that no element uses, which is not drawn */
+} ts_drawn_vertex;
+
+typedef struct ts_drawing_info {
+    size_t vertex_count;
+    const uint32_t *first_vertices; /* of each body */
+    const uint32_t *triangles;      /* cloth, and the boundaries of solids */
+    size_t triangle_count;
+    const uint32_t *tets;
+    size_t tet_count;
+    double lower[3]; /* the bounding box, as of the last update */
+    double upper[3];
+    double field_peak, field_rms; /* over the vertices, as of the last update */
+} ts_drawing_info;
+
+/* The simulation must outlive the drawing. Its scene may be replaced meanwhile. */
+ts_status ts_drawing_create(ts_sim *sim, size_t world, ts_drawing **drawing, ts_error *error);
+void ts_drawing_destroy(ts_drawing *drawing);
+void ts_drawing_get_info(const ts_drawing *drawing, ts_drawing_info *info, size_t size);
+/* From now on a kernel writes the vertices straight into this OpenGL buffer, which must have room for them and outlive
+ * the drawing. The device must share the buffer's context. If this fails, the drawing still works by copying. */
+ts_status ts_drawing_share(ts_drawing *drawing, uint32_t gl_buffer, ts_error *error);
+/* Brings the vertices up to date, and copies them to `vertices` unless that is NULL. With a shared buffer, call
+ * glFinish first; OpenGL may use the buffer again when this returns. */
+ts_status ts_drawing_update(ts_drawing *drawing, ts_field field, ts_drawn_vertex *vertices, ts_error *error);
 
 /* ---- Profiles: where a step's time goes -------------------------------------------------------------------------- */
 

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/sized.h"
 
+#include <CL/cl_gl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -154,6 +155,20 @@ static uint64_t within(uint64_t own, uint64_t limit) {
     return limit && limit < own ? limit : own;
 }
 
+/* Sharing is tried whatever the list of extensions says: some drivers share without listing it, and others list it and
+ * fail. */
+static ts_status make_context(ts_device *device, const ts_device_def *def, ts_error *error) {
+    cl_context_properties properties[7] = {CL_CONTEXT_PLATFORM, (cl_context_properties)device->platform};
+    if (def->glx_context)
+        memcpy(properties + 2,
+               (const cl_context_properties[]){CL_GL_CONTEXT_KHR, (cl_context_properties)def->glx_context,
+                                               CL_GLX_DISPLAY_KHR, (cl_context_properties)def->glx_display},
+               4 * sizeof *properties);
+    cl_int code;
+    device->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
+    return ts_cl_check(code, def->glx_context ? "making a context that OpenGL shares" : "making a context", error);
+}
+
 static ts_status open_candidate(ts_device *device, const candidate *chosen, const ts_device_def *def, ts_error *error) {
     ts_device_info *info = &device->info;
     *info = chosen->info;
@@ -170,10 +185,8 @@ static ts_status open_candidate(ts_device *device, const candidate *chosen, cons
     device->identity = ts_hash(device->identity, info->platform, strlen(info->platform) + 1);
     device->identity = ts_hash(device->identity, info->driver, strlen(info->driver) + 1);
 
+    TS_TRY_AT(make_context(device, def, error), error, "%s", info->name);
     cl_int code;
-    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)device->platform, 0};
-    device->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
-    TS_TRY_AT(ts_cl_check(code, "making a context", error), error, "%s", info->name);
     device->queue = clCreateCommandQueue(device->context, device->id, 0, &code);
     TS_TRY_AT(ts_cl_check(code, "making a queue", error), error, "%s", info->name);
     return TS_OK;

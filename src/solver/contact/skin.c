@@ -1,0 +1,43 @@
+#include "solver/contact/skin.h"
+
+#include <string.h>
+
+ts_status ts_skin_of(const ts_mesh *mesh, ts_pool *pool, ts_mesh *skin, ts_error *error) {
+    *skin = (ts_mesh){.vertex_count = mesh->vertex_count,
+                      .positions = mesh->positions,
+                      .triangle_count = mesh->triangle_count,
+                      .triangles = mesh->triangles};
+    if (mesh->tet_count == 0)
+        return TS_OK;
+    TS_SCRATCH(scratch);
+    ts_faces faces;
+    TS_TRY(ts_mesh_faces(mesh, &scratch, &faces, error));
+    for (size_t i = 0; i < faces.count; i++)
+        if (faces.tets[2 * i + 1] == TS_NONE)
+            memmove(faces.vertices + 3 * skin->triangle_count++, faces.vertices + 3 * i, 3 * sizeof(uint32_t));
+    TS_NEW(pool, skin->triangles, 3 * skin->triangle_count, error);
+    memcpy(skin->triangles, faces.vertices, 3 * skin->triangle_count * sizeof(uint32_t));
+    return TS_OK;
+}
+
+ts_vec ts_world_centre(const ts_world *world) {
+    ts_vec moment = {0};
+    double mass = 0;
+    for (const ts_sim_body *body = world->bodies; body != world->bodies + world->scene->body_count; body++) {
+        moment = ts_add(moment, ts_scale(ts_vec_at(body->readings.centre, 0), body->readings.mass));
+        mass += body->readings.mass;
+    }
+    return ts_scale(moment, 1 / mass);
+}
+
+ts_body_frame ts_body_frame_at(const ts_sim_body *body, ts_vec origin) {
+    double finest = body->word_length / (1 << TS_LOW_BITS), offset[3];
+    ts_body_frame frame = {.finest_length = (float)finest, .side = body->world->side};
+    ts_vec_put(offset, 0, ts_scale(ts_sub(origin, body->origin), 1 / finest));
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t whole = (uint64_t)llround(fmax(fmin(offset[axis], 0x1p62), -0x1p62));
+        frame.origin[axis][0] = (uint32_t)whole;
+        frame.origin[axis][1] = (uint32_t)(whole >> 32);
+    }
+    return frame;
+}

@@ -1,0 +1,39 @@
+/* A bounding-volume tree over moving triangles, on the device, with a root for each world.
+ *
+ * Leaves are sorted by the Morton code of their centres, and an inner node splits its range of leaves where their codes
+ * first differ. OpenCL gives no way for work-groups to hand boxes up a tree within one launch, and a launch for each of
+ * its levels would cost more than the work. So a refit boxes the leaves, then runs of 16, of 256 and so on, and each
+ * inner node joins the few runs that make up its range. */
+#ifndef TS_SOLVER_CONTACT_TREE_H
+#define TS_SOLVER_CONTACT_TREE_H
+
+#include "device/device.h"
+#include "kernels/tree.h"
+
+typedef struct ts_tree_def {
+    const ts_face *faces;
+    const uint32_t *starts; /* world_count + 1: each world's first face */
+    uint32_t world_count;
+    cl_mem points; /* xyz and a radius */
+    cl_mem wanted; /* a refit does nothing while its first word is 0; or NULL */
+} ts_tree_def;
+
+typedef struct ts_tree {
+    ts_device *device;
+    uint32_t count, world_count, tiers;
+    cl_mem faces, starts, points, nodes, ranges;
+    cl_kernel face_centres, world_keys, link_nodes, fit_leaves, fit_tier, fit_inner;
+} ts_tree;
+
+ts_status ts_tree_create(ts_resources *resources, const ts_tree_def *def, ts_tree *tree, ts_error *error);
+/* Gives the tree the shape that suits the points as they are. It has no boxes until the next refit. */
+ts_status ts_tree_build(const ts_tree *tree, ts_error *error);
+/* Only queued. */
+ts_status ts_tree_refit(const ts_tree *tree, ts_error *error);
+
+/* Queues at least `count` work-items. */
+static inline ts_status ts_launch_items(ts_device *device, cl_kernel kernel, size_t count, ts_error *error) {
+    return ts_kernel_launch(device, kernel, (count + TS_GROUP - 1) / TS_GROUP, TS_GROUP, error);
+}
+
+#endif

@@ -467,13 +467,14 @@ ts_status ts_grab_drag(ts_grab *grab, const double offset[3], double seconds, ts
 /* Each body has its mesh's vertices, in their order, then copies of those on creases, which need several normals. */
 typedef struct ts_drawing ts_drawing;
 
-typedef enum ts_field {
-    TS_FIELD_NONE,
-    TS_FIELD_STRAIN, /* the largest change of length in any direction, as a share of that length */
-    TS_FIELD_STRESS, /* Pa: the von Mises measure of the elastic stress */
-    TS_FIELD_SPEED,  /* m/s */
-    TS_FIELD_PATCH   /* the number of the patch that steps the vertex */
-} ts_field;
+/* What a drawn vertex has as its `field`. */
+typedef enum ts_colouring {
+    TS_COLOURING_NONE,
+    TS_COLOURING_STRAIN, /* the largest change of length in any direction, as a share of that length */
+    TS_COLOURING_STRESS, /* Pa: the von Mises measure of the elastic stress */
+    TS_COLOURING_SPEED,  /* m/s */
+    TS_COLOURING_PATCH   /* the number of the patch that steps the vertex */
+} ts_colouring;
 
 typedef struct ts_drawn_vertex {
     float position[3], field;
@@ -502,7 +503,7 @@ void ts_drawing_get_info(const ts_drawing *drawing, ts_drawing_info *info, size_
 ts_status ts_drawing_share(ts_drawing *drawing, uint32_t gl_buffer, ts_error *error);
 /* Brings the vertices up to date, and copies them to `vertices` unless that is NULL. With a shared buffer, call
  * glFinish first; OpenGL may use the buffer again when this returns. */
-ts_status ts_drawing_update(ts_drawing *drawing, ts_field field, ts_drawn_vertex *vertices, ts_error *error);
+ts_status ts_drawing_update(ts_drawing *drawing, ts_colouring colouring, ts_drawn_vertex *vertices, ts_error *error);
 
 /* ---- Profiles: where a step's time goes -------------------------------------------------------------------------- */
 

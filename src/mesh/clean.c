@@ -56,6 +56,26 @@ static ts_status keep_polygons(const ts_draft *draft) {
     return TS_OK;
 }
 
+static ts_status keep_uvs(ts_draft *draft) {
+    ts_polygons *polygons = &draft->mesh->polygons;
+    if (!draft->uv_node_count)
+        return TS_OK;
+    TS_NEW(&draft->mesh->pool, polygons->uv_of_corner, polygons->starts[polygons->count], draft->error);
+    size_t corner = 0, missing = 0;
+    for (size_t index = 0; index < draft->cell_count; index++) {
+        ts_cell cell = ts_draft_cell(draft, index);
+        for (size_t i = 0; i < cell.corner_count && ts_cell_kinds[cell.shape].dimension == 2; i++) {
+            size_t node = draft->starts[index] + i;
+            uint32_t uv = node < draft->uv_node_count ? draft->uv_of_node[node] : TS_NONE;
+            missing += uv != TS_NONE && uv >= polygons->uv_count;
+            polygons->uv_of_corner[corner++] = uv < polygons->uv_count ? uv : TS_NONE;
+        }
+    }
+    return missing
+               ? TS_DRAFT_WARN(draft, "%zu of %zu corners name a UV that the file lacks, and get none", missing, corner)
+               : TS_OK;
+}
+
 static ts_status clean(ts_draft *draft) {
     ts_mesh *mesh = draft->mesh;
     ts_elements elements = {.dimension = highest_dimension(draft)};
@@ -69,6 +89,7 @@ static ts_status clean(ts_draft *draft) {
     TS_TRY(ts_split_cells(draft, &elements));
     if (elements.dimension == 2) {
         TS_TRY(keep_polygons(draft));
+        TS_TRY(keep_uvs(draft));
         TS_TRY(ts_weld_triangles(draft, &elements));
     }
     TS_TRY(ts_repair_elements(draft, &elements));

@@ -47,3 +47,44 @@ ts_status ts_draft_add_cell(ts_draft *draft, ts_cell_shape shape, const uint32_t
     draft->count_of_shape[shape]++;
     return TS_OK;
 }
+
+ts_status ts_draft_add_strip(ts_draft *draft, const uint32_t *nodes, size_t count) {
+    for (size_t i = 0; i + 2 < count; i++)
+        TS_TRY(ts_draft_add_cell(draft, TS_CELL_TRIANGLE,
+                                 (uint32_t[]){nodes[i + i % 2], nodes[i + 1 - i % 2], nodes[i + 2]}, 3));
+    return TS_OK;
+}
+
+ts_status ts_draft_tag_vertex(ts_draft *draft, size_t vertex, int64_t number) {
+    if (number == 0)
+        return TS_OK;
+    TS_TRY(ts_draft_add_cell(draft, TS_CELL_MARK, &(uint32_t){(uint32_t)vertex}, 1));
+    return ts_draft_tag_cell(draft, draft->cell_count - 1, number);
+}
+
+ts_status ts_draft_add_uv(ts_draft *draft, const double uv[2]) {
+    ts_polygons *polygons = &draft->mesh->polygons;
+    TS_RESERVE(&draft->mesh->pool, polygons->uvs, draft->uv_capacity, 2 * polygons->uv_count + 2, draft->error);
+    memcpy(&polygons->uvs[2 * polygons->uv_count++], uv, 2 * sizeof *uv);
+    return TS_OK;
+}
+
+ts_status ts_draft_set_uvs(ts_draft *draft, const uint32_t *uvs) {
+    size_t first = draft->starts[draft->cell_count - 1];
+    TS_RESERVE(draft->pool, draft->uv_of_node, draft->uv_node_capacity, draft->node_count, draft->error);
+    for (size_t node = draft->uv_node_count; node < draft->node_count; node++)
+        draft->uv_of_node[node] = node < first ? TS_NONE : uvs[node - first];
+    draft->uv_node_count = draft->node_count;
+    return TS_OK;
+}
+
+ts_status ts_draft_add_label(ts_draft *draft, const char *keyword, const char *text, size_t length) {
+    ts_polygons *polygons = &draft->mesh->polygons;
+    const size_t *counts = draft->count_of_shape;
+    ts_label label = {counts[TS_CELL_POLYGON] + counts[TS_CELL_TRIANGLE] + counts[TS_CELL_QUAD], keyword, NULL};
+    TS_NEW(&draft->mesh->pool, label.text, length + 1, draft->error);
+    memcpy(label.text, text, length);
+    TS_RESERVE(&draft->mesh->pool, polygons->labels, draft->label_capacity, polygons->label_count + 1, draft->error);
+    polygons->labels[polygons->label_count++] = label;
+    return TS_OK;
+}

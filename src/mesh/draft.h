@@ -45,13 +45,16 @@ typedef struct ts_draft {
     ts_mesh *mesh; /* takes the positions, groups, UVs, labels and warnings at once */
     ts_pool *pool; /* for what ends with the draft */
     ts_error *error;
-    size_t position_capacity, group_capacity;
+    size_t position_capacity, group_capacity, uv_capacity, label_capacity;
 
     size_t cell_count, shape_capacity, start_capacity, node_count, node_capacity;
     size_t count_of_shape[TS_CELL_SHAPES];
     uint8_t *shapes;
     uint32_t *starts; /* cell_count + 1 places in `nodes` */
     uint32_t *nodes;  /* 0-based */
+
+    size_t uv_node_count, uv_node_capacity;
+    uint32_t *uv_of_node; /* for the first uv_node_count nodes */
 
     size_t run_count, run_capacity, grouped_nodes, group_slot_count;
     ts_group_run *runs;
@@ -65,6 +68,16 @@ ts_status ts_mesh_build(ts_status (*fill)(ts_draft *draft, const void *source), 
 ts_status ts_draft_add_vertex(ts_draft *draft, const double position[3]);
 /* The nodes need not exist yet. */
 ts_status ts_draft_add_cell(ts_draft *draft, ts_cell_shape shape, const uint32_t *nodes, size_t count);
+
+ts_status ts_draft_add_uv(ts_draft *draft, const double uv[2]);
+/* Gives each node of the last cell a UV, or TS_NONE. */
+ts_status ts_draft_set_uvs(ts_draft *draft, const uint32_t *uvs);
+/* Labels the polygons that follow. */
+ts_status ts_draft_add_label(ts_draft *draft, const char *keyword, const char *text, size_t length);
+/* Adds the triangles of a strip, all facing one way. */
+ts_status ts_draft_add_strip(ts_draft *draft, const uint32_t *nodes, size_t count);
+/* Puts a vertex in the group of points that has this number, unless that is 0. */
+ts_status ts_draft_tag_vertex(ts_draft *draft, size_t vertex, int64_t number);
 
 /* Finds or adds a group. One with a number may get its name later. */
 ts_status ts_draft_numbered_group(ts_draft *draft, int dimension, int64_t number, uint32_t *group);

@@ -1,4 +1,5 @@
-/* The box and the sheet. Cells alternate like a chequerboard, so that neither has a stiffer diagonal. */
+/* The box and the sheet. Cells alternate, so that neither has a stiffer diagonal: a box's like a chequerboard, and a
+ * sheet's like a herringbone, since hinges on a chequerboard bend a narrow strip wrongly. */
 #include "mesh/draft.h"
 
 typedef struct lattice {
@@ -24,9 +25,15 @@ static ts_status add_vertices(ts_draft *draft, const lattice *grid) {
     return TS_OK;
 }
 
+static uint32_t parity_of(const lattice *grid, uint32_t x, uint32_t y, uint32_t z) {
+    if (grid->cells[1] > 0)
+        return (x + y + z) % 2;
+    return (grid->cells[0] < grid->cells[2] ? x : z) % 2;
+}
+
 static ts_status add_cell(ts_draft *draft, const lattice *grid, uint32_t x, uint32_t y, uint32_t z) {
     bool is_cube = grid->cells[1] > 0;
-    uint32_t parity = (x + y + z) % 2, row = grid->cells[0] + 1, layer = row * (grid->cells[1] + 1);
+    uint32_t parity = parity_of(grid, x, y, z), row = grid->cells[0] + 1, layer = row * (grid->cells[1] + 1);
     size_t width = is_cube ? 4 : 3;
     for (size_t element = 0; element < (is_cube ? 5 : 2); element++) {
         const uint8_t *corners = is_cube ? cube_tets[parity][element] : square_triangles[parity][element];

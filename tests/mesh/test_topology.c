@@ -29,7 +29,7 @@ static void a_box_is_whole_and_numbered_along_x_first(void **state) {
     ts_mesh_destroy(mesh);
 }
 
-static void a_sheet_faces_up_and_alternates(void **state) {
+static void a_sheet_faces_up(void **state) {
     (void)state;
     TS_SCRATCH(pool);
     ts_mesh *mesh;
@@ -37,14 +37,34 @@ static void a_sheet_faces_up_and_alternates(void **state) {
     assert_int_equal(mesh->vertex_count, 9);
     assert_int_equal(mesh->triangle_count, 8);
     assert_memory_equal(&mesh->positions[15], ((double[]){2, 0, 0.5}), sizeof(ts_vec));
-    for (const uint32_t *triangle = mesh->triangles; triangle < mesh->triangles + 24; triangle += 3) {
+    for (const uint32_t *triangle = mesh->triangles; triangle < mesh->triangles + 24; triangle += 3)
         assert_near(normal_of(mesh, triangle).y, 0.5, 1e-15);
-        assert_true(triangle[0] == 4 || triangle[1] == 4 || triangle[2] == 4);
-    }
     ts_edges edges;
     assert_ok(ts_mesh_edges(mesh, &pool, &edges, &test_error));
     assert_int_equal(edges.count, 16);
     ts_mesh_destroy(mesh);
+}
+
+static void a_sheet_is_a_herringbone_along_its_length(void **state) {
+    (void)state;
+    for (size_t across = 0; across < 2; across++) {
+        TS_SCRATCH(pool);
+        uint32_t cells[2] = {5, 5};
+        cells[across] = 3;
+        ts_mesh *mesh;
+        ts_edges edges;
+        assert_ok(ts_mesh_sheet((double[]){cells[0], cells[1]}, cells, &mesh, &test_error));
+        assert_ok(ts_mesh_edges(mesh, &pool, &edges, &test_error));
+        size_t diagonals = 0;
+        for (const uint32_t *ends = edges.vertices; ends < edges.vertices + 2 * edges.count; ends += 2) {
+            ts_vec a = ts_vec_at(mesh->positions, ends[0]), b = ts_vec_at(mesh->positions, ends[1]);
+            long slope = lround((b.x - a.x) * (b.z - a.z)), row = lround(across ? fmin(a.z, b.z) : fmin(a.x, b.x));
+            assert_true(slope == 0 || slope == (row % 2 ? -1 : 1));
+            diagonals += slope != 0;
+        }
+        assert_int_equal(diagonals, 15);
+        ts_mesh_destroy(mesh);
+    }
 }
 
 static void bad_lattices_are_refused(void **state) {
@@ -125,7 +145,8 @@ static void pieces_are_numbered_by_their_lowest_vertex(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_box_is_whole_and_numbered_along_x_first),
-        cmocka_unit_test(a_sheet_faces_up_and_alternates),
+        cmocka_unit_test(a_sheet_faces_up),
+        cmocka_unit_test(a_sheet_is_a_herringbone_along_its_length),
         cmocka_unit_test(bad_lattices_are_refused),
         cmocka_unit_test(edges_and_faces_satisfy_euler),
         cmocka_unit_test(one_edge_may_be_in_every_tet),

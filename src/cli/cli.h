@@ -1,0 +1,42 @@
+/* What the commands share. They use the library through its public header only. */
+#ifndef TS_CLI_CLI_H
+#define TS_CLI_CLI_H
+
+#include "tetspring.h"
+
+#include <argp.h>
+
+enum { EXIT_RUN_FAILED = 1, EXIT_BAD_INPUT = 2 };
+
+/* Each takes the arguments from its own name on, and gives the exit status. */
+int run_command(int argc, char **argv);
+int info_command(int argc, char **argv);
+int devices_command(int argc, char **argv);
+
+/* INPUT and its overrides, in the order given. */
+typedef struct input {
+    const char *path;
+    char **overrides;
+    size_t override_count;
+} input;
+
+/* Children of a command's parser. The first takes an `input`, and the second a `ts_device_def`. */
+extern const struct argp input_parser, device_parser;
+
+ts_status input_read_scene(const input *given, ts_scene **scene, ts_error *error);
+void input_free(input *given);
+
+void print_warning(const char *text);
+/* Prints the message of a failure, and gives the contract's exit status. */
+int exit_status(ts_status status, const ts_error *error);
+
+/* A bar with the time left, on standard error, if that is a terminal. Start from {0}. */
+typedef struct progress_bar {
+    double start, last_drawn;
+    bool is_drawn;
+} progress_bar;
+
+void progress_show(progress_bar *bar, uint64_t frame, uint64_t last_frame);
+void progress_clear(progress_bar *bar);
+
+#endif

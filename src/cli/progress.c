@@ -1,0 +1,40 @@
+#include "cli/cli.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+static const double seconds_between_draws = 0.1;
+static const char full[] = "##############################";
+enum { WIDTH = sizeof full - 1 };
+
+void progress_show(progress_bar *bar, uint64_t frame, uint64_t last_frame) {
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    /* The first frame also pays for compiling kernels, so the pace is taken after it. */
+    if (frame <= 1)
+        bar->start = now;
+    if (!isatty(STDERR_FILENO) || frame >= last_frame || now - bar->last_drawn < seconds_between_draws)
+        return;
+    bar->last_drawn = now;
+    bar->is_drawn = true;
+
+    char left[48] = "", line[160];
+    if (frame > 1) {
+        long seconds = (long)((now - bar->start) / (double)(frame - 1) * (double)(last_frame - frame)) + 1;
+        snprintf(left, sizeof left, "  %ld:%02ld:%02ld left", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    }
+    snprintf(line, sizeof line, "[%-*.*s] %3d%%  frame %llu/%llu%s", WIDTH, (int)(WIDTH * frame / last_frame), full,
+             (int)(100 * frame / last_frame), (unsigned long long)frame, (unsigned long long)last_frame, left);
+    struct winsize terminal = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);
+    fprintf(stderr, "\r%.*s\033[K", terminal.ws_col ? terminal.ws_col - 1 : (int)sizeof line, line);
+}
+
+void progress_clear(progress_bar *bar) {
+    if (bar->is_drawn)
+        fputs("\r\033[K", stderr);
+    bar->is_drawn = false;
+}

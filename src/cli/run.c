@@ -1,0 +1,146 @@
+#include "cli/cli.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+enum { FORMAT = 0x200, FORCE };
+
+typedef struct job {
+    input input;
+    ts_device_def device_def;
+    ts_run_def run_def;
+    ts_scene *scene;
+    ts_device *device;
+    ts_sim *sim;
+    progress_bar bar;
+    size_t warnings_shown;
+    uint64_t frames;
+} job;
+
+static atomic_bool stop_wanted;
+
+static void want_stop(int number) {
+    (void)number;
+    stop_wanted = true;
+}
+
+static bool should_stop(void *context) {
+    (void)context;
+    return stop_wanted;
+}
+
+/* Until now nothing was written, and a signal could simply end the program. */
+static void catch_signals(void) {
+    const struct sigaction stop = {.sa_handler = want_stop, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &stop, NULL);
+    sigaction(SIGTERM, &stop, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* again, since a driver's compiler may have taken it over */
+}
+
+static void show_new_warnings(job *run) {
+    for (const char *text; (text = ts_sim_warning(run->sim, run->warnings_shown)); run->warnings_shown++) {
+        progress_clear(&run->bar);
+        print_warning(text);
+    }
+}
+
+static void after_frame(void *context, uint64_t frame, uint64_t last_frame) {
+    job *run = context;
+    run->frames = frame + 1;
+    show_new_warnings(run);
+    progress_show(&run->bar, frame, last_frame);
+}
+
+static ts_status prepare(job *run, ts_error *error) {
+    ts_status status = input_read_scene(&run->input, &run->scene, error);
+    if (status != TS_OK)
+        return status;
+    for (size_t i = 0; ts_scene_warning(run->scene, i); i++)
+        print_warning(ts_scene_warning(run->scene, i));
+    status = ts_device_open(&run->device_def, &run->device, error);
+    if (status != TS_OK)
+        return status;
+    const ts_scene *scene = run->scene;
+    ts_sim_def def;
+    ts_sim_defaults(&def, sizeof def);
+    def.scenes = &scene;
+    def.world_count = 1;
+    def.should_stop = should_stop;
+    return ts_sim_create(run->device, &def, &run->sim, error);
+}
+
+static ts_status simulate(job *run, ts_error *error) {
+    show_new_warnings(run);
+    catch_signals();
+    ts_status status = ts_run(run->sim, &run->run_def, error);
+    progress_clear(&run->bar);
+    show_new_warnings(run);
+    ts_sim_info info;
+    ts_world_info world;
+    ts_sim_get_info(run->sim, &info, sizeof info);
+    if (status == TS_OK && ts_sim_get_world(run->sim, 0, &world, sizeof world, NULL) == TS_OK)
+        printf("%s: %llu frames, %g s in %llu steps, by %s kernels on %s\n", run->run_def.directory,
+               (unsigned long long)run->frames, world.time, (unsigned long long)world.steps, info.kernels, info.device);
+    if (status == TS_INTERRUPTED)
+        snprintf(error->message, sizeof error->message, "interrupted: %s holds the %llu frames that were finished",
+                 run->run_def.directory, (unsigned long long)run->frames);
+    return status;
+}
+
+static error_t parse(int key, char *argument, struct argp_state *state) {
+    job *run = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &run->input;
+        state->child_inputs[1] = &run->device_def;
+        return 0;
+    case 'o':
+        run->run_def.directory = argument;
+        return 0;
+    case FORMAT:
+        run->run_def.formats = argument;
+        return 0;
+    case FORCE:
+        run->run_def.force = true;
+        return 0;
+    case ARGP_KEY_END:
+        if (!run->run_def.directory)
+            argp_error(state, "give the folder for the output with -o DIR");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+int run_command(int argc, char **argv) {
+    static const struct argp_option options[] = {
+        {"output", 'o', "DIR", 0, "The folder to write to; it is made if need be", 0},
+        {"format", FORMAT, "LIST", 0, "The formats of the frames: vtu (the default), or none", 0},
+        {"force", FORCE, NULL, 0, "Replace an earlier run in the folder", 0},
+        {0},
+    };
+    static const struct argp_child children[] = {{.argp = &input_parser}, {.argp = &device_parser}, {0}};
+    static const struct argp parser = {
+        .options = options,
+        .parser = parse,
+        .args_doc = "-o DIR",
+        .doc = "Simulates a scene file or a bare mesh, and writes frames, log.csv and summary.json.",
+        .children = children};
+    job run = {0};
+    ts_device_defaults(&run.device_def, sizeof run.device_def);
+    ts_run_defaults(&run.run_def, sizeof run.run_def);
+    run.run_def.progress = after_frame;
+    run.run_def.context = &run;
+    argp_parse(&parser, argc, argv, 0, NULL, &run);
+
+    ts_error error;
+    ts_status status = prepare(&run, &error);
+    if (status == TS_OK)
+        status = simulate(&run, &error);
+    ts_sim_destroy(run.sim);
+    ts_device_destroy(run.device);
+    ts_scene_destroy(run.scene);
+    input_free(&run.input);
+    return exit_status(status, &error);
+}

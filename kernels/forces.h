@@ -34,25 +34,46 @@ INLINE Material material_of(uint features, global const ts_world_record *world, 
 #define read_column(record, column) ((record)[(column)*TS_CHUNK])
 #endif
 
-/* Reads all of a spring that is not its corners' state, and says where that is. */
-INLINE void read_spring(const Material *material, uint kind, global const uint *record, Spring *spring, bits *corner) {
-    uint features = material->features;
-    spring->head = read_column(record, 0);
+/* A spring as its table has it. Loading is apart from decoding so that it can be done ahead. */
+typedef struct {
+    bits column[8];
+} Record;
+
+INLINE void load_record(uint features, uint kind, global const uint *restrict first_word, Record *record) {
+    UNROLLED for (uint i = 0; i < 8; i++) {
+        if (i < ts_columns(features, kind))
+            record->column[i] = read_column(first_word, i);
+    }
+}
+
+INLINE bits corner_in(uint features, const Record *record, uint corner) {
+    if (features & TS_HAS_WIDE_CORNERS)
+        return record->column[1 + corner];
+    return record->column[corner / 2] >> (corner % 2 * TS_CORNER_BITS) & (TS_MOST_PATCH_VERTICES - 1);
+}
+
+/* Fills in all of a spring that is not its corners' state, and says where that is. */
+INLINE void decode_spring(const Material *material, uint kind, const Record *record, Spring *spring, bits *corner) {
+    const uint features = material->features;
+    const bool has_moduli = kind == TS_TRIANGLES || kind == TS_TETS;
+    spring->head = record->column[0];
     UNROLLED for (uint i = 0; i < 4; i++) {
-        if (i >= ts_corner_count(kind))
-            continue;
-        if (features & TS_HAS_WIDE_CORNERS)
-            corner[i] = read_column(record, 1 + i);
-        else
-            corner[i] = read_column(record, i / 2) >> (i % 2 * TS_CORNER_BITS) & (TS_MOST_PATCH_VERTICES - 1);
+        if (i < ts_corner_count(kind))
+            corner[i] = corner_in(features, record, i);
     }
     UNROLLED for (uint i = 0; i < 3; i++) {
         if (i < ts_constant_columns(features, kind))
-            spring->constants[i] = as_real(read_column(record, ts_corner_columns(features, kind) + i));
+            spring->constants[i] = as_real(record->column[ts_corner_columns(features, kind) + i]);
         else
-            spring->constants[i] =
-                i > 0 && (kind == TS_TRIANGLES || kind == TS_TETS) ? material->moduli[kind == TS_TETS][i > 1] : 0;
+            spring->constants[i] = i > 0 && has_moduli ? material->moduli[kind == TS_TETS][i > 1] : 0;
     }
+}
+
+INLINE void read_spring(const Material *material, uint kind, global const uint *first_word, Spring *spring,
+                        bits *corner) {
+    Record record;
+    load_record(material->features, kind, first_word, &record);
+    decode_spring(material, kind, &record, spring, corner);
 }
 
 INLINE vec between(bits_vec from, bits_vec to, float word_length) {

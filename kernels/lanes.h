@@ -6,6 +6,7 @@
 
 #define INLINE TS_SHARED
 #define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1") /* to save registers */
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)
 

@@ -8,57 +8,113 @@ typedef struct {
     local uint *sums;         /* xyz for each owned vertex */
 } Tile;
 
+#ifdef GROUP
+#define PATCH_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#else
+#define PATCH_KERNEL kernel
+#define GROUP (uint) get_local_size(0)
+#endif
+
 #define TILE_PARAMETERS local uint4 *tile_words, local float4 *tile_velocities, local uint *tile_sums
 #define TILE                                                                                                           \
     { tile_words, tile_velocities, tile_sums }
 
+/* One work-item's share of a patch's springs. Each kind starts at the warp where the one before ended, so that a
+ * small patch has all its kinds in flight at once. The first of each is loaded ahead, and `resident` keeps it. */
+typedef struct {
+    uint first[TS_KINDS];
+    Record record[TS_KINDS];
+} Share;
+
+#define EACH_KIND(features, kind)                                                                                      \
+    UNROLLED for (uint kind = 0; kind < TS_KINDS; kind++) if ((features)&TS_HAS_KIND << kind)
+
+INLINE global const uint *record_at(uint features, uint kind, const ts_patch *patch,
+                                    global const uint *restrict springs, uint index) {
+    return springs + ts_spring_word(features, kind, patch->first_word[kind], index);
+}
+
+INLINE void load_share(uint features, const ts_patch *patch, global const uint *restrict springs, Share *share) {
+    uint first = get_local_id(0);
+    EACH_KIND(features, kind) {
+        share->first[kind] = first;
+        if (first < patch->spring_count[kind])
+            load_record(features, kind, record_at(features, kind, patch, springs, first), &share->record[kind]);
+        first = (first + GROUP - (patch->spring_count[kind] + TS_CHUNK - 1) / TS_CHUNK * TS_CHUNK % GROUP) % GROUP;
+    }
+}
+
 INLINE void load_tile(const View *view, const ts_patch *patch, global const uint *restrict halos, uint side,
                       Tile tile) {
-    for (uint place = get_local_id(0); place < patch->owned + patch->halo_count; place += get_local_size(0)) {
-        uint index = vertex_in(patch, halos, place);
-        tile.words[place] = *in_plane(view, TS_PLANE_WORD + side, index);
-        if (view->features & TS_HAS_VISCOSITY)
-            tile.velocities[place] = as_float4(*in_plane(view, TS_PLANE_VELOCITY + side, index));
+    const uint count = patch->owned + patch->halo_count;
+    /* Two at a time, so that their trips to memory overlap. */
+    for (uint first = get_local_id(0); first < count; first += 2 * GROUP) {
+        const uint place[2] = {first, first + GROUP < count ? first + GROUP : first};
+        uint4 word[2], velocity[2];
+        UNROLLED for (uint i = 0; i < 2; i++) {
+            uint index = vertex_in(patch, halos, place[i]);
+            word[i] = *in_plane(view, TS_PLANE_WORD + side, index);
+            if (view->features & TS_HAS_VISCOSITY)
+                velocity[i] = *in_plane(view, TS_PLANE_VELOCITY + side, index);
+        }
+        UNROLLED for (uint i = 0; i < 2; i++) {
+            tile.words[place[i]] = word[i];
+            if (view->features & TS_HAS_VISCOSITY)
+                tile.velocities[place[i]] = as_float4(velocity[i]);
+        }
     }
-    for (uint i = get_local_id(0); i < 3 * patch->owned; i += get_local_size(0))
+    for (uint i = get_local_id(0); i < 3 * patch->owned; i += GROUP)
         tile.sums[i] = 0;
 }
 
-INLINE int sum_kind(const Material *material, uint kind, const ts_patch *patch, global const uint *restrict springs,
-                    Tile tile) {
-    int over = 0;
-    if (!(material->features & TS_HAS_KIND << kind))
-        return over;
-    for (uint index = get_local_id(0); index < patch->spring_count[kind]; index += get_local_size(0)) {
-        Spring spring;
-        uint place[4];
-        bits_vec force[4];
-        read_spring(material, kind, springs + ts_spring_word(material->features, kind, patch->first_word[kind], index),
-                    &spring, place);
-        UNROLLED for (uint i = 0; i < 4; i++) {
-            if (i >= ts_corner_count(kind))
-                continue;
-            set_corner(&spring, i, tile.words[place[i]]);
-            if (kind == TS_EDGES && material->features & TS_HAS_VISCOSITY)
-                set_corner_velocity(&spring, i, tile.velocities[place[i]]);
-        }
-        over |= spring_forces(material, kind, &spring, force);
-        UNROLLED for (uint i = 0; i < 4; i++) {
-            if (i >= ts_corner_count(kind) || place[i] >= patch->owned)
-                continue;
-            atomic_add(tile.sums + 3 * place[i], force[i].x);
-            atomic_add(tile.sums + 3 * place[i] + 1, force[i].y);
-            atomic_add(tile.sums + 3 * place[i] + 2, force[i].z);
-        }
+INLINE int sum_spring(const Material *material, uint kind, const Record *record, uint owned, Tile tile) {
+    Spring spring;
+    uint place[4];
+    bits_vec force[4];
+    decode_spring(material, kind, record, &spring, place);
+    UNROLLED for (uint i = 0; i < 4; i++) {
+        if (i >= ts_corner_count(kind))
+            continue;
+        set_corner(&spring, i, tile.words[place[i]]);
+        if (kind == TS_EDGES && material->features & TS_HAS_VISCOSITY)
+            set_corner_velocity(&spring, i, tile.velocities[place[i]]);
+    }
+    int over = spring_forces(material, kind, &spring, force);
+    UNROLLED for (uint i = 0; i < 4; i++) {
+        if (i >= ts_corner_count(kind))
+            continue;
+        if (place[i] >= owned)
+            continue;
+        local uint *sums = tile.sums + 3 * place[i];
+        atomic_add(sums, force[i].x);
+        atomic_add(sums + 1, force[i].y);
+        atomic_add(sums + 2, force[i].z);
     }
     return over;
 }
 
 /* Adds every spring's forces to the sums. Returns whether one was over its limit. */
 INLINE int sum_springs(const Material *material, const ts_patch *patch, global const uint *restrict springs,
-                       Tile tile) {
-    int over = sum_kind(material, TS_EDGES, patch, springs, tile);
-    over |= sum_kind(material, TS_TRIANGLES, patch, springs, tile);
-    over |= sum_kind(material, TS_TETS, patch, springs, tile);
-    return over | sum_kind(material, TS_HINGES, patch, springs, tile);
+                       const Share *share, Tile tile) {
+    const uint features = material->features;
+    int over = 0;
+    EACH_KIND(features, kind) {
+        global const uint *ahead = record_at(features, kind, patch, springs, share->first[kind]);
+        Record next = share->record[kind];
+        ROLLED for (int left = patch->spring_count[kind] - share->first[kind]; left > 0; left -= GROUP) {
+            const Record record = next;
+            ahead += GROUP * ts_columns(features, kind);
+            if (left > GROUP)
+                load_record(features, kind, ahead, &next);
+            over |= sum_spring(material, kind, &record, patch->owned, tile);
+        }
+    }
+    return over;
+}
+
+/* An owned vertex, of which the tile has the part that springs read. */
+INLINE void load_owned(const View *view, uint side, uint index, uint place, Tile tile, Vertex *vertex) {
+    float4 velocity = view->features & TS_HAS_VISCOSITY ? tile.velocities[place]
+                                                        : as_float4(*in_plane(view, TS_PLANE_VELOCITY + side, index));
+    complete_vertex(view, index, tile.words[place], velocity, vertex);
 }

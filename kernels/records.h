@@ -6,9 +6,11 @@
 typedef uint uint32_t;
 typedef int int32_t;
 #define TS_SHARED static inline __attribute__((always_inline))
+#define TS_ALIGNED __attribute__((aligned(16))) /* so that four fields come in one load */
 #else
 #include <stdint.h>
 #define TS_SHARED static inline
+#define TS_ALIGNED
 #endif
 
 /* ---- Springs ---- */
@@ -60,7 +62,7 @@ TS_SHARED uint32_t ts_spring_word(uint32_t features, uint32_t kind, uint32_t fir
 
 /* A run of one body's vertices. In `fused` and `resident` it has every spring that touches them, and a halo of the
  * other corners; in `gather` it is only a share of the work. */
-typedef struct ts_patch {
+typedef struct TS_ALIGNED ts_patch {
     uint32_t world, body;
     uint32_t first_vertex, owned;
     uint32_t first_halo, halo_count;
@@ -109,7 +111,7 @@ typedef struct ts_attachment {
 /* ---- Bodies and worlds ---- */
 
 /* A pin or a collider as one body sees it in one stretch. Each collider is a plane or a rounded box. */
-typedef struct ts_track {
+typedef struct TS_ALIGNED ts_track {
     float pose[4][3][4]; /* from its own frame to the body's: a cubic in the share of the stretch gone by */
     float half_size[3], radius;
     float friction;
@@ -118,7 +120,7 @@ typedef struct ts_track {
     uint32_t padding;
 } ts_track;
 
-typedef struct ts_body_record {
+typedef struct TS_ALIGNED ts_body_record {
     float word_length;           /* m: a power of two */
     float moduli[2][2];          /* preload and modulus of triangles, then of tets, unless there are regions */
     float slip_limit;            /* m: how far a vertex can slip and still be drawn back by friction */
@@ -132,7 +134,7 @@ typedef struct ts_body_record {
 enum { TS_KEEP, TS_SAVE, TS_RESTORE };
 
 /* One stretch of one world: whole steps, cut into segments with damping after each. */
-typedef struct ts_world_record {
+typedef struct TS_ALIGNED ts_world_record {
     float step, steps_per_second;
     float first_kick; /* s: the mean of this step and the one before the stretch */
     float share_per_step;
@@ -162,7 +164,7 @@ typedef struct ts_launch {
 } ts_launch;
 
 /* Vertices of one piece, in an order that no layout changes, so that sums over them always round alike. */
-typedef struct ts_block {
+typedef struct TS_ALIGNED ts_block {
     uint32_t world, body;
     uint32_t first_member, member_count;
     uint32_t piece_first_block, piece_block_count;

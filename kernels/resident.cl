@@ -1,5 +1,5 @@
-/* `resident` in its GPU shape: many steps in one launch. A patch stays in local memory, and each work-item keeps one
- * vertex in registers. A body that is one patch needs nothing more, on any device.
+/* `resident` in its GPU shape: many steps in one launch. A patch stays in local memory, and with IN_REGISTERS each
+ * work-item keeps one vertex in registers. A body that is one patch needs nothing more, on any device.
  *
  * With MAILBOX, patches trade halos through global memory. There is no barrier over the whole device, and no flag
  * beside the data: each 16-byte letter carries the number of its step, and a work-item reads its letter until that
@@ -41,7 +41,7 @@ INLINE void send(const View *view, global uint4 *mailbox, uint tag, uint index, 
 INLINE bool receive(const View *view, const ts_patch *patch, global const uint *restrict halos, global uint4 *mailbox,
                     uint tag, Tile tile) {
     bool viscous = view->features & TS_HAS_VISCOSITY;
-    for (uint i = get_local_size(0) - 1 - get_local_id(0); i < patch->halo_count; i += get_local_size(0)) {
+    for (uint i = GROUP - 1 - get_local_id(0); i < patch->halo_count; i += GROUP) {
         global const uint4 *box = box_of(view, mailbox, tag, halos[patch->first_halo + i]);
         uint scale = tile.words[patch->owned + i].w, polls = 0;
         uint4 word, velocity;
@@ -68,14 +68,26 @@ INLINE bool all_present(global uint4 *mailbox) {
 }
 #endif
 
-kernel void resident_steps(BUFFER_PARAMETERS, ts_launch launch, TILE_PARAMETERS, global uint4 *mailbox) {
-    ts_patch patch = patches[get_group_id(0)];
+INLINE void step_owned(const View *view, const Step *step, uint index, uint place, Tile tile, global uint4 *mailbox,
+                       uint tag, Vertex *vertex) {
+    advance_vertex(view, step, index, vload3(place, tile.sums), vertex);
+#ifdef MAILBOX
+    send(view, mailbox, tag, index, vertex);
+#endif
+    vstore3((uint3)0, place, tile.sums);
+    tile.words[place] = word_of(vertex);
+    if (view->features & TS_HAS_VISCOSITY)
+        tile.velocities[place] = velocity_of(vertex);
+}
+
+PATCH_KERNEL void resident_steps(BUFFER_PARAMETERS, ts_launch launch, TILE_PARAMETERS, global uint4 *mailbox) {
+    const ts_patch patch = patches[get_group_id(0)];
     const View view = VIEW(patch.world, patch.body);
     const Tile tile = TILE;
-    const uint place = get_local_id(0), index = patch.first_vertex + place;
+    const uint item = get_local_id(0);
 #ifdef MAILBOX
     if (launch.count == 0) {
-        if (place == 0 && !all_present(mailbox))
+        if (item == 0 && !all_present(mailbox))
             halt(results, 0, launch, TS_HALT_STALL);
         barrier(CLK_LOCAL_MEM_FENCE);
         return;
@@ -84,38 +96,52 @@ kernel void resident_steps(BUFFER_PARAMETERS, ts_launch launch, TILE_PARAMETERS,
     const Span span = span_of(worlds, results, patch.world, launch);
     if (span.count == 0)
         return;
+    const uint first_side = side_before(view.world, span.first), last_side = first_side ^ (span.count & 1);
     const Material material = material_of(view.features, view.world, view.body);
+    Share share;
+    load_share(view.features, &patch, springs, &share);
+    load_tile(&view, &patch, halos, first_side, tile);
+#ifdef IN_REGISTERS
     Vertex vertex;
-    load_tile(&view, &patch, halos, side_before(view.world, span.first), tile);
-    if (place < patch.owned)
-        load_vertex(&view, side_before(view.world, span.first), index, &vertex);
+    if (item < patch.owned)
+        load_vertex(&view, first_side, patch.first_vertex + item, &vertex);
+#endif
 
     uint trouble = 0;
     for (uint taken = 0; taken < span.count; taken++) {
+        const Step step = step_of(view.world, span.first + taken);
+        const uint tag = launch.first_tag + taken;
+        const bool is_last = taken + 1 == span.count;
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (sum_springs(&material, &patch, springs, tile))
+        if (sum_springs(&material, &patch, springs, &share, tile))
             trouble |= TS_HALT_OVERFLOW;
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (place < patch.owned) {
-            const Step step = step_of(view.world, span.first + taken);
-            advance_vertex(&view, &step, index, vload3(place, tile.sums), &vertex);
-#ifdef MAILBOX
-            send(&view, mailbox, launch.first_tag + taken, index, &vertex);
-#endif
-            vstore3((uint3)0, place, tile.sums);
-            tile.words[place] = word_of(&vertex);
-            if (view.features & TS_HAS_VISCOSITY)
-                tile.velocities[place] = velocity_of(&vertex);
+#ifdef IN_REGISTERS
+        if (item < patch.owned)
+            step_owned(&view, &step, patch.first_vertex + item, item, tile, mailbox, tag, &vertex);
+#else
+        for (uint place = item; place < patch.owned; place += GROUP) {
+            const uint index = patch.first_vertex + place;
+            Vertex vertex;
+            load_owned(&view, taken ? last_side : first_side, index, place, tile, &vertex);
+            step_owned(&view, &step, index, place, tile, mailbox, tag, &vertex);
+            store_private(&view, index, &vertex);
+            if (is_last || !(view.features & TS_HAS_VISCOSITY))
+                *in_plane(&view, TS_PLANE_VELOCITY + last_side, index) = as_uint4(velocity_of(&vertex));
+            if (is_last)
+                *in_plane(&view, TS_PLANE_WORD + last_side, index) = word_of(&vertex);
         }
+#endif
 #ifdef MAILBOX
         /* After a stall this work-item waits no more, so the launch ends soon. */
-        if (taken + 1 < span.count && !(trouble & TS_HALT_STALL) &&
-            receive(&view, &patch, halos, mailbox, launch.first_tag + taken, tile))
+        if (!is_last && !(trouble & TS_HALT_STALL) && receive(&view, &patch, halos, mailbox, tag, tile))
             trouble |= TS_HALT_STALL;
 #endif
     }
-    if (place < patch.owned)
-        store_vertex(&view, side_before(view.world, span.first + span.count), index, &vertex);
+#ifdef IN_REGISTERS
+    if (item < patch.owned)
+        store_vertex(&view, last_side, patch.first_vertex + item, &vertex);
+#endif
     if (trouble)
         halt(results, patch.world, launch, trouble);
 }

@@ -1,9 +1,12 @@
-/* Saves a world's state before a stretch, or puts it back after one that failed. */
+/* Saves a world's state before a stretch, or puts it back after one that failed. It also lowers the halt flags and
+ * empties the tallies. */
 #include "vertex.h"
 
 kernel void copy_snapshot(BUFFER_PARAMETERS, global uint4 *snapshot) {
     const ts_patch patch = patches[get_group_id(0)];
     const View view = VIEW(patch.world, patch.body);
+    for (uint word = get_global_id(0); word < sizes.patch_sums; word += get_global_size(0))
+        results[word] = 0;
     if (view.world->snapshot == TS_KEEP)
         return;
     for (uint index = patch.first_vertex + get_local_id(0); index < patch.first_vertex + patch.owned;

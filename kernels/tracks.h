@@ -23,18 +23,18 @@ INLINE float4 pose_term(global const ts_track *track, uint power, uint row) {
 INLINE float4 pose_row(global const ts_track *track, const Step *step, uint row) {
     if (!track->moves)
         return pose_term(track, 0, row);
-    float4 share = step->start;
-    float4 sum = fma(pose_term(track, 3, row), share, pose_term(track, 2, row));
-    return fma(fma(sum, share, pose_term(track, 1, row)), share, pose_term(track, 0, row));
+    float4 sum = 0;
+    ROLLED for (int power = 3; power >= 0; power--) sum = fma(sum, (float4)step->start, pose_term(track, power, row));
+    return sum;
 }
 
 /* The velocity over the step, along one axis, of a point in the track's own frame. */
 INLINE float track_velocity(global const ts_track *track, const Step *step, uint row, float3 point) {
     if (!track->moves)
         return 0;
-    float4 share = step->middle;
-    float4 rate =
-        fma(fma(3 * pose_term(track, 3, row), share, 2 * pose_term(track, 2, row)), share, pose_term(track, 1, row));
+    float4 rate = 0;
+    ROLLED for (int power = 3; power > 0; power--) rate =
+        fma(rate, (float4)step->middle, (float)power * pose_term(track, power, row));
     return (inner3(rate.xyz, point) + rate.w) * step->shares_per_second;
 }
 

@@ -112,12 +112,12 @@ INLINE void store_velocity(const View *view, uint side, uint index, const Vertex
     *in_plane(view, TS_PLANE_REMAINDER, index) = as_uint4((float4)(vertex->remainder, vertex->drag));
 }
 
-INLINE void store_vertex(const View *view, uint side, uint index, const Vertex *vertex) {
+/* The part that no other vertex reads. */
+INLINE void store_private(const View *view, uint index, const Vertex *vertex) {
     ulong4 position = vertex->position.xyzz;
     uint3 ends = (convert_uint4(position >> (32 + TS_LOW_BITS)) | convert_uint4(position) << (32 - TS_LOW_BITS)).xyz;
-    *in_plane(view, TS_PLANE_WORD + side, index) = word_of(vertex);
     *in_plane(view, TS_PLANE_ENDS, index) = (uint4)(ends, vertex->live | vertex->attachment << TS_MOST_TOUCHES);
-    store_velocity(view, side, index, vertex);
+    *in_plane(view, TS_PLANE_REMAINDER, index) = as_uint4((float4)(vertex->remainder, vertex->drag));
     UNROLLED for (uint slot = 0; slot < TS_MOST_TOUCHES; slot++) {
         if (slot >= touch_slots(view) || !(vertex->live >> slot & 1))
             continue;
@@ -125,6 +125,12 @@ INLINE void store_vertex(const View *view, uint side, uint index, const Vertex *
         *in_plane(view, TS_PLANE_TOUCH + 2 * slot, index) = (uint4)(as_uint3(touch->slip), touch->track);
         *in_plane(view, TS_PLANE_TOUCH + 2 * slot + 1, index) = as_uint4(touch->given);
     }
+}
+
+INLINE void store_vertex(const View *view, uint side, uint index, const Vertex *vertex) {
+    *in_plane(view, TS_PLANE_WORD + side, index) = word_of(vertex);
+    *in_plane(view, TS_PLANE_VELOCITY + side, index) = as_uint4(velocity_of(vertex));
+    store_private(view, index, vertex);
 }
 
 /* Carries what rounding loses, or small changes to a large velocity would vanish. */

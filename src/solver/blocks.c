@@ -2,8 +2,9 @@
 #include "layout/tables.h"
 #include "solver/engine.h"
 
-/* Every block of a piece reads the sums of all the others, so a large piece gets larger blocks. */
-enum { USUAL_BLOCK = 2 * TS_GROUP, MOST_BLOCKS = 256 };
+/* Every block of a piece reads the sums of all the others, so a large piece gets larger blocks. A small piece
+ * is one block, which keeps the readings of thousands of them small. */
+enum { USUAL_BLOCK = 2 * TS_GROUP, LONE_BLOCK = 6 * TS_GROUP, MOST_BLOCKS = 256 };
 
 typedef struct {
     ts_pool *pool;
@@ -16,7 +17,7 @@ typedef struct {
 static ts_status add_piece(const ts_sim *sim, const ts_sim_body *body, const uint32_t *vertices, uint32_t count,
                            lists *all, ts_error *error) {
     const ts_body_model *model = body->model;
-    uint32_t blocks = (count + USUAL_BLOCK - 1) / USUAL_BLOCK;
+    uint32_t blocks = count <= LONE_BLOCK ? 1 : (count + USUAL_BLOCK - 1) / USUAL_BLOCK;
     ts_block block = {.world = (uint32_t)(body->world - sim->worlds),
                       .body = (uint32_t)(body - sim->bodies),
                       .piece_first_block = (uint32_t)all->block_count,

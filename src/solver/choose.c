@@ -25,10 +25,9 @@ static uint32_t within(uint32_t value, uint32_t least, uint32_t most) {
 /* The caller's sizes come first. */
 static ts_path sized(const ts_sim *sim, ts_path path, uint32_t owned, uint32_t group) {
     path.owned = within(sim->def.patch_vertices ? sim->def.patch_vertices : owned, 1, TS_MOST_PATCH_VERTICES);
-    path.group = path.is_serial ? 1 : sim->def.work_group ? sim->def.work_group : group;
-    uint32_t largest = count_vertices(sim).largest, needed = path.owned < largest ? path.owned : largest;
-    if (!path.is_serial && path.kernels == TS_KERNELS_RESIDENT && path.group < needed)
-        path.group = needed;
+    group = (sim->def.work_group ? sim->def.work_group : group) + TS_CHUNK - 1;
+    path.group =
+        path.is_serial ? 1 : within(group, TS_CHUNK, (uint32_t)sim->device->info.max_work_group) / TS_CHUNK * TS_CHUNK;
     return path;
 }
 

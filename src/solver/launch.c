@@ -29,7 +29,6 @@ static ts_status begin(ts_sim *sim, ts_error *error) {
         TS_TRY(send(sim, engine->buffers.attachments, engine->attachments,
                     engine->attachment_count * sizeof(ts_attachment), error));
     engine->tracks_changed = engine->attachments_changed = false;
-    TS_TRY(ts_buffer_zero(sim->device, engine->buffers.results, engine->sizes.patch_sums * sizeof(uint32_t), error));
     return ts_kernel_launch(sim->device, engine->copy_snapshot, engine->patch_count, TS_GROUP, error);
 }
 

@@ -23,9 +23,11 @@ static ts_status add_step_kernel(ts_sim *sim, cl_program program, const char *na
     step->name = name;
     TS_TRY(ts_kernel_create(&engine->resources, program, name, &step->kernel, error));
     TS_TRY(ts_kernel_get_limits(sim->device, step->kernel, &limits, error));
-    size_t multiple = engine->path.is_serial ? 1 : limits.preferred_multiple;
-    size_t group = (engine->path.group + multiple - 1) / multiple * multiple;
-    step->group = group < limits.max_work_group ? group : limits.max_work_group;
+    /* NVIDIA answers 256 for every kernel; what it has compiled for a size runs at that size. */
+    size_t most = sim->device->is_nvidia ? sim->device->info.max_work_group : limits.max_work_group;
+    step->group = engine->path.group;
+    if (step->group > most)
+        return TS_FAIL(error, TS_BAD_INPUT, "%s cannot run in work-groups of more than %zu", name, most);
     return TS_OK;
 }
 
@@ -68,9 +70,6 @@ static ts_status make_patch_kernel(ts_sim *sim, const char *options, ts_error *e
     TS_TRY(TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 1, error, {words, NULL}, {velocities, NULL}, {sums, NULL}));
     if (!resident)
         return TS_OK;
-    if (step->group < engine->most_owned)
-        return TS_FAIL(error, TS_BAD_INPUT, "a patch has %u vertices, and a work-group only %zu work-items",
-                       engine->most_owned, step->group);
     return TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 4, error, TS_ARG(engine->buffers.mailbox));
 }
 
@@ -116,19 +115,36 @@ ts_status ts_engine_bind(ts_engine *engine, ts_error *error) {
     return TS_OK;
 }
 
+/* A GPU gets a program for its features and sizes. Elsewhere compiling costs more than that would save. */
+static ts_status step_options(const ts_sim *sim, ts_pool *pool, char **options, ts_error *error) {
+    const ts_engine *engine = &sim->engine;
+    const ts_path *path = &engine->path;
+    bool in_groups = !path->is_serial && path->kernels != TS_KERNELS_GATHER,
+         resident = in_groups && path->kernels == TS_KERNELS_RESIDENT;
+    char *shape = resident && engine->most_owned <= path->group ? "-DIN_REGISTERS" : "", *registers = "";
+    if (path->is_serial) {
+        cl_uint lanes = 0;
+        TS_TRY(ts_cl_check(
+            clGetDeviceInfo(sim->device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof lanes, &lanes, NULL),
+            "asking for the vector width", error));
+        shape = lanes >= 16 ? "-DLANES=16" : "-DLANES=8";
+    }
+    if (!sim->device->info.is_gpu)
+        return ts_pool_print(pool, options, error, "%s -cl-denorms-are-zero", shape);
+    if (sim->device->is_nvidia && in_groups && path->registers)
+        TS_TRY(ts_pool_print(pool, &registers, error, " -cl-nv-maxrregcount=%u", path->registers));
+    return ts_pool_print(pool, options, error, "%s -cl-denorms-are-zero -DON_GPU -DFEATURES=%u -DGROUP=%u%s%s", shape,
+                         engine->sizes.features, path->group, path->uses_mailbox ? " -DMAILBOX" : "", registers);
+}
+
 ts_status ts_engine_make_kernels(ts_sim *sim, ts_error *error) {
     ts_engine *engine = &sim->engine;
     if (sim->device->info.max_work_group < TS_GROUP)
         return TS_FAIL(error, TS_DEVICE_FAILED, "the device's work-groups must allow %d work-items", TS_GROUP);
-    char options[128] = "";
-    cl_uint lanes = 0;
-    TS_TRY(
-        ts_cl_check(clGetDeviceInfo(sim->device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof lanes, &lanes, NULL),
-                    "asking for the vector width", error));
-    int length = engine->path.is_serial ? snprintf(options, sizeof options, "-DLANES=%d", lanes >= 16 ? 16 : 8) : 0;
-    if (sim->device->info.is_gpu)
-        snprintf(options + length, sizeof options - (size_t)length, " -DON_GPU -DFEATURES=%u%s", engine->sizes.features,
-                 engine->path.uses_mailbox ? " -DMAILBOX" : "");
+    TS_SCRATCH(scratch);
+    char *options;
+    engine->step_kernel_count = 0;
+    TS_TRY(step_options(sim, &scratch, &options, error));
     TS_TRY((engine->path.kernels == TS_KERNELS_GATHER ? make_gather : make_patch_kernel)(sim, options, error));
     TS_TRY(make_stretch_kernels(sim, error));
     return ts_engine_bind(engine, error);

@@ -90,10 +90,11 @@ typedef struct ts_sim_body {
 typedef struct ts_path {
     ts_kernels kernels;
     ts_order order;
-    bool is_serial;    /* the CPU shape */
-    bool uses_mailbox; /* `resident` with bodies of several patches */
-    uint32_t owned;    /* the most vertices in a patch */
-    uint32_t group;    /* work-items */
+    bool is_serial;     /* the CPU shape */
+    bool uses_mailbox;  /* `resident` with bodies of several patches */
+    uint32_t owned;     /* the most vertices in a patch */
+    uint32_t group;     /* work-items */
+    uint32_t registers; /* for each work-item, where the compiler takes a limit; or 0 */
 } ts_path;
 
 enum { TS_MOST_STEP_KERNELS = TS_KINDS + 1, TS_LAUNCH_ARGUMENT = 11 };

@@ -3,12 +3,12 @@
 #include "solver/engine.h"
 #include "solver/motion.h"
 
-#define USUAL_SECONDS 0.01 /* of a stretch: what a retry loses */
 #define USUAL_DAMPING 0.02 /* the rate times the length of a segment */
 #define STRONGEST_DAMPING 0.25
 
-/* Fewer steps would not pay for their readings; with more, the float accumulators of forces would lose digits. */
-enum { FEWEST_STEPS = 64, MOST_STEPS = 2048, FEWEST_SEGMENT_STEPS = 8 };
+/* A stretch is a frame, or an equal part of one. With more steps a retry would lose too much work, and the float
+ * accumulators of forces too many digits. */
+enum { MOST_STEPS = 1024, FEWEST_SEGMENT_STEPS = 8 };
 
 double ts_world_step(const ts_world *world) {
     uint32_t level = world->progress.shortening.level;
@@ -34,8 +34,7 @@ static ts_stretch next_stretch(const ts_world *world) {
         return (ts_stretch){0};
     double seconds = (double)ticks / (double)TS_TICKS / world->scene->settings.fps;
     double total = fmax(1, ceil(seconds / ts_world_step(world) * (1 - 1e-9) - 1e-6)), step = seconds / total;
-    double most = fmin(fmax(floor(USUAL_SECONDS / step), FEWEST_STEPS), MOST_STEPS);
-    double steps = fmin(ceil(total / ceil(total / most)), smooth_steps(world, step));
+    double steps = fmin(ceil(total / ceil(total / MOST_STEPS)), smooth_steps(world, step));
     steps = fmin(steps, (double)(world->goal_steps - progress->steps));
     uint64_t tick = now.tick + (steps == total ? ticks : (uint64_t)llround((double)ticks * steps / total));
     return (ts_stretch){(uint32_t)steps, step, {now.frame + tick / TS_TICKS, tick % TS_TICKS}};

@@ -26,6 +26,9 @@ struct ts_device {
     uint64_t allocated_bytes; /* by all live ts_resources */
     struct ts_program *programs;
     size_t program_count, program_capacity;
+    /* While a profile is taken: gives the place for each launch's event, or NULL. */
+    cl_event *(*watch_launch)(void *watcher, cl_kernel kernel);
+    void *watcher;
 };
 
 /* What a ts_pool is to host memory: it owns buffers and kernels, and releases them together. */

@@ -134,9 +134,10 @@ ts_status ts_kernel_launch(ts_device *device, cl_kernel kernel, size_t groups, s
     if (groups == 0)
         return TS_OK;
     size_t items = groups * group_size;
+    cl_event *event = device->watch_launch ? device->watch_launch(device->watcher, kernel) : NULL;
     /* A device that stands in for a smaller one refuses what that one would. */
     cl_int code = group_size > device->info.max_work_group
                       ? CL_INVALID_WORK_GROUP_SIZE
-                      : clEnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &items, &group_size, 0, NULL, NULL);
+                      : clEnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &items, &group_size, 0, NULL, event);
     return check_kernel(code, kernel, "launching it", error);
 }

@@ -47,7 +47,7 @@ static ts_status build_fused(ts_sim *sim, ts_path path, ts_error *error) {
 
 static ts_status check_all_run_at_once(ts_sim *sim, ts_error *error) {
     ts_engine *engine = &sim->engine;
-    TS_TRY(ts_launch_kernel(sim, 0, (ts_launch){0}, NULL, error));
+    TS_TRY(ts_launch_kernel(sim, 0, (ts_launch){0}, error));
     TS_TRY(ts_buffer_read(sim->device, engine->buffers.results, 0, 2 * sizeof(uint32_t), engine->results, error));
     if (ts_halt_of(engine, 0))
         return TS_FAIL(error, TS_BAD_INPUT, "the device cannot run all %u patches at once", engine->patch_count);

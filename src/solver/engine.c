@@ -117,8 +117,7 @@ static ts_status send_tables(ts_sim *sim, ts_error *error) {
         TS_TRY(send_words(sim, engine->buffers.first_entry, before.vertices, body->model->simulated + 1,
                           layout->first_entry, error));
         TS_TRY(send_words(sim, engine->buffers.slots, before.slots, layout->slot_count, layout->slots, error));
-        if (!sim->keeps_tables)
-            ts_layout_drop_tables(layout);
+        ts_layout_drop_tables(layout);
         grow(&before, body);
     }
     return TS_OK;

@@ -30,8 +30,8 @@ void ts_tracks_update(ts_engine *engine, const ts_world *world, double start, do
 /* launch.c. Each sends the world records first. */
 ts_status ts_launch_stretch(ts_sim *sim, ts_error *error);
 ts_status ts_launch_restore(ts_sim *sim, ts_error *error);
-/* Queues one launch of step kernel `index`. `event` may be NULL. */
-ts_status ts_launch_kernel(ts_sim *sim, size_t index, ts_launch launch, cl_event *event, ts_error *error);
+/* Queues one launch of step kernel `index`. */
+ts_status ts_launch_kernel(ts_sim *sim, size_t index, ts_launch launch, ts_error *error);
 
 /* From the results that were read last. */
 static inline uint32_t ts_halt_of(const ts_engine *engine, size_t world) {

@@ -32,17 +32,14 @@ static ts_status begin(ts_sim *sim, ts_error *error) {
     return ts_kernel_launch(sim->device, engine->copy_snapshot, engine->patch_count, TS_GROUP, error);
 }
 
-ts_status ts_launch_kernel(ts_sim *sim, size_t index, ts_launch launch, cl_event *event, ts_error *error) {
+ts_status ts_launch_kernel(ts_sim *sim, size_t index, ts_launch launch, ts_error *error) {
     ts_engine *engine = &sim->engine;
     const ts_step_kernel *step = &engine->step_kernels[index];
-    size_t items = engine->patch_count * step->group;
     launch.serial = engine->serial++;
     launch.first_tag = engine->next_tag + 1;
     engine->next_tag += launch.count;
     TS_TRY(TS_KERNEL_SET(step->kernel, TS_LAUNCH_ARGUMENT, error, TS_ARG(launch)));
-    return ts_cl_check(
-        clEnqueueNDRangeKernel(sim->device->queue, step->kernel, 1, NULL, &items, &step->group, 0, NULL, event),
-        "launching a step", error);
+    return ts_kernel_launch(sim->device, step->kernel, engine->patch_count, step->group, error);
 }
 
 static void learn_pace(ts_engine *engine, pace *queued) {
@@ -80,7 +77,7 @@ static ts_status launch_segment(ts_sim *sim, uint32_t segment, pace *queued, ts_
         if (engine->path.kernels == TS_KERNELS_RESIDENT)
             launch.count = (uint32_t)fmin(longest - launch.offset, ceil(LAUNCH_SECONDS / engine->seconds_per_step));
         for (size_t i = 0; i < engine->step_kernel_count; i++)
-            TS_TRY(ts_launch_kernel(sim, i, launch, NULL, error));
+            TS_TRY(ts_launch_kernel(sim, i, launch, error));
         queued->steps += launch.count;
         if (queued->steps * engine->seconds_per_step > SECONDS_BETWEEN_WAITS)
             TS_TRY(wait_for_steps(sim, queued, error));

@@ -144,7 +144,6 @@ struct ts_sim {
     size_t body_count;
     ts_engine engine;
     bool was_interrupted;
-    bool keeps_tables; /* the layouts keep theirs on the host, for the profiler to replay */
     ts_notes warnings;
 };
 

@@ -1,0 +1,1 @@
+"""Each module has a `Solver`, as rival.py describes."""

@@ -50,6 +50,8 @@ if(commands)
   target_link_libraries(tetspring_cli PRIVATE tetspring)
 endif()
 
+include(cmake/bench.cmake)
+
 if(TETSPRING_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -393,10 +393,13 @@ ts_status ts_sim_get_collider_pose(ts_sim *sim, size_t world, size_t collider, d
 typedef struct ts_run_def {
     size_t size;
     const char *directory;
-    const char *formats; /* a comma-separated list, or "none"; "vtu" */
+    const char *formats; /* a comma-separated list, or "none": vtu, obj, ply, mdd, pc2, npy; "vtu" */
     bool force;          /* replace an earlier run in the folder; false */
     void (*progress)(void *context, uint64_t frame, uint64_t last_frame); /* after each frame */
     void *context;
+    const char *fields; /* more arrays for VTU frames, as a list: displacement, strain, von_mises; NULL (none) */
+    bool resume;        /* go on from the folder's checkpoint, or start if it has none; false */
+    double checkpoint_interval; /* wall seconds between checkpoints; 0 (automatic); negative for none at all */
 } ts_run_def;
 
 void ts_run_defaults(ts_run_def *def, size_t size);

@@ -33,7 +33,8 @@ int exit_status(ts_status status, const ts_error *error);
 /* A bar with the time left, on standard error, if that is a terminal. Start from {0}. */
 typedef struct progress_bar {
     double start, last_drawn;
-    bool is_drawn;
+    uint64_t first_frame;
+    bool has_begun, is_drawn;
 } progress_bar;
 
 void progress_show(progress_bar *bar, uint64_t frame, uint64_t last_frame);

@@ -21,27 +21,29 @@ static ts_status make_mesh(const char *name, ts_mesh **mesh, ts_error *error) {
 }
 
 /* Scales the body, and centres it above the origin, where the rivals' float positions are at their best. */
-static void place(const ts_mesh_info *mesh, ts_body_def *body) {
-    double side = 0;
+static void place(const ts_mesh *mesh, ts_body_def *body) {
+    double lower[3] = {INFINITY, INFINITY, INFINITY}, upper[3] = {-INFINITY, -INFINITY, -INFINITY}, side = 0;
+    for (size_t i = 0; i < 3 * mesh->vertex_count; i++) {
+        lower[i % 3] = fmin(lower[i % 3], mesh->positions[i]);
+        upper[i % 3] = fmax(upper[i % 3], mesh->positions[i]);
+    }
     for (int axis = 0; axis < 3; axis++)
-        side = fmax(side, mesh->upper[axis] - mesh->lower[axis]);
+        side = fmax(side, upper[axis] - lower[axis]);
     for (int axis = 0; axis < 3; axis++) {
-        double anchor = axis == 1 ? mesh->lower[axis] : (mesh->lower[axis] + mesh->upper[axis]) / 2;
+        double anchor = axis == 1 ? lower[axis] : (lower[axis] + upper[axis]) / 2;
         body->scale[axis] = SIZE / side;
         body->translate[axis] = -anchor * SIZE / side;
     }
 }
 
 static ts_status add_bodies(const stage_def *def, const ts_mesh *mesh, ts_scene *scene, ts_error *error) {
-    ts_mesh_info info;
     ts_material_def material;
     ts_body_def body;
-    TS_TRY(ts_mesh_get_info(mesh, &info, sizeof info, error));
     ts_material_defaults(&material, sizeof material);
     ts_body_defaults(&body, sizeof body);
     body.mesh = mesh;
     body.material = &material;
-    place(&info, &body);
+    place(mesh, &body);
     if (def->is_drop) {
         body.translate[1] += 1;
     } else {
@@ -49,8 +51,8 @@ static ts_status add_bodies(const stage_def *def, const ts_mesh *mesh, ts_scene 
         material.viscosity = 0.5;
     }
     /* Cloth lands on one edge, and is about a cell thick, so that it both stretches and bends from the first step. */
-    if (info.tets == 0) {
-        material.thickness = SIZE / sqrt((double)info.triangles);
+    if (mesh->tet_count == 0) {
+        material.thickness = SIZE / sqrt((double)mesh->triangle_count);
         body.rotate[2] = 30;
     }
     for (size_t i = 0; i < def->bodies; i++) {

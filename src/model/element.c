@@ -1,10 +1,6 @@
 /* The rest shape and the moduli of one tet or triangle. */
 #include "model/build.h"
 
-size_t ts_element_count(const ts_mesh *mesh) {
-    return mesh->tet_count ? mesh->tet_count : mesh->triangle_count;
-}
-
 void ts_area_gradients(const ts_vec position[3], ts_vec gradient[3]) {
     ts_vec normal = ts_cross(ts_sub(position[1], position[0]), ts_sub(position[2], position[0]));
     normal = ts_scale(normal, 0.5 / ts_length(normal));
@@ -14,25 +10,29 @@ void ts_area_gradients(const ts_vec position[3], ts_vec gradient[3]) {
 
 static void shape_tet(ts_element *element) {
     const ts_vec *at = element->position;
-    element->size = ts_tet_volume(at[0], at[1], at[2], at[3]);
-    for (int i = 0; i < 4; i++) {
-        const uint8_t *face = ts_face_corners[i];
-        ts_vec outward = ts_cross(ts_sub(at[face[1]], at[face[0]]), ts_sub(at[face[2]], at[face[0]]));
-        element->gradient[i] = ts_scale(outward, -1 / (6 * element->size));
-    }
+    ts_vec a = ts_sub(at[1], at[0]), b = ts_sub(at[2], at[0]), c = ts_sub(at[3], at[0]), *gradient = element->gradient;
+    ts_vec base = ts_cross(a, b);
+    double six_volumes = ts_dot(base, c), inverse = 1 / six_volumes;
+    element->size = six_volumes / 6;
+    element->normal = (ts_vec){0};
+    gradient[0] = ts_scale(ts_cross(ts_sub(c, a), ts_sub(b, a)), inverse);
+    gradient[1] = ts_scale(ts_cross(b, c), inverse);
+    gradient[2] = ts_scale(ts_cross(c, a), inverse);
+    gradient[3] = ts_scale(base, inverse);
 }
 
 static void shape_triangle(ts_element *element) {
     const ts_vec *at = element->position;
     ts_vec normal = ts_cross(ts_sub(at[1], at[0]), ts_sub(at[2], at[0]));
-    element->size = ts_length(normal) / 2;
-    element->normal = ts_scale(normal, 0.5 / element->size);
-    ts_area_gradients(at, element->gradient);
+    double two_areas = ts_length(normal), inverse = 1 / two_areas;
+    element->size = two_areas / 2;
+    element->normal = ts_scale(normal, inverse);
     for (int i = 0; i < 3; i++)
-        element->gradient[i] = ts_scale(element->gradient[i], 1 / element->size);
+        element->gradient[i] = ts_scale(ts_cross(element->normal, ts_sub(at[(i + 2) % 3], at[(i + 1) % 3])), inverse);
+    element->position[3] = element->gradient[3] = (ts_vec){0};
 }
 
-static double flatness(const ts_element *element) {
+double ts_element_flatness(const ts_element *element) {
     double steepest = 0, longest = 0;
     for (uint32_t i = 0; i < element->corner_count; i++) {
         double square = ts_dot(element->gradient[i], element->gradient[i]);
@@ -49,19 +49,25 @@ ts_element ts_element_at(const ts_body *body, size_t index) {
     const ts_mesh *mesh = body->mesh;
     const ts_material_def *material = ts_material_of(body, index);
     bool solid = mesh->tet_count > 0;
-    ts_element element = {.corner_count = solid ? 4 : 3,
-                          .edge_count = solid ? 6 : 3,
-                          .corners = solid ? mesh->tets + 4 * index : mesh->triangles + 3 * index,
-                          .material = material};
-    ts_corner_positions(mesh, element.corners, element.corner_count, element.position);
-    (solid ? shape_tet : shape_triangle)(&element);
-    element.flatness = flatness(&element);
+    ts_element element; /* filled field by field, since clearing it would cost as much as the rest */
+    element.corner_count = solid ? 4 : 3;
+    element.edge_count = solid ? 6 : 3;
+    element.corners = solid ? mesh->tets + 4 * index : mesh->triangles + 3 * index;
+    element.material = material;
+    if (solid) {
+        ts_corner_positions(mesh, element.corners, 4, element.position);
+        shape_tet(&element);
+    } else {
+        ts_corner_positions(mesh, element.corners, 3, element.position);
+        shape_triangle(&element);
+    }
 
     double depth = solid ? 1 : material->thickness, young = material->young * depth, poisson = material->poisson;
     if (young > 0) {
         element.mu = young / (2 * (1 + poisson));
         element.lambda = young * poisson / ((1 + poisson) * (solid ? 1 - 2 * poisson : 1 - poisson));
     } else {
+        element.mu = 0;
         element.lambda = solid ? material->volume : material->area;
     }
     element.mass = material->density * depth * element.size;

@@ -4,12 +4,27 @@
  * limits of all its springs, and their rounding, add up to less than 2^31. */
 #include "model/build.h"
 
+#include <string.h>
+
 /* Exponents are biased as a float's are. The ends of the range are left free for the headroom. */
 enum { BIAS = 127, LEAST_SCALE = 32, MOST_SCALE = 224 };
 
 typedef void visitor(const uint32_t *corners, uint32_t count, float *force, const double *known, double *sums);
 
-static void visit(ts_body_model *model, visitor *each, const double *known, double *sums) {
+static uint32_t biased_exponent(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits >> 23 & 255;
+}
+
+/* Too large a value, or a NaN, gives infinity. */
+static float power_of_two_above(float value) {
+    uint32_t exponent = biased_exponent(value), bits = (exponent < 255 ? exponent + 1 : 255) << 23;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline void visit(ts_body_model *model, visitor *each, const double *known, double *sums) {
     for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
         ts_springs *springs = &model->springs[kind];
         uint32_t count = ts_corner_count(kind);
@@ -34,9 +49,8 @@ static void add_limit(const uint32_t *corners, uint32_t count, float *force, con
     double least = usual[corners[0]];
     for (uint32_t i = 1; i < count; i++)
         least = usual[corners[i]] < least ? usual[corners[i]] : least;
-    int exponent;
-    frexp(fmax(fmax(*force, least / 64), 1e-27), &exponent);
-    *force = ldexpf(1, exponent);
+    float room = least / 64 > 1e-27 ? (float)(least / 64) : 1e-27F;
+    *force = power_of_two_above(*force < room ? room : *force);
     add_to_corners(corners, count, *force, sums);
 }
 
@@ -59,7 +73,7 @@ static ts_status set_limits(ts_body_model *model, uint32_t kind, ts_error *error
             int scale = model->scales[springs->corners[i * count + corner]];
             coarsest = scale < coarsest ? scale : coarsest;
         }
-        springs->limits[i] = (uint8_t)(ilogbf(springs->usual_force[i]) - 1 + coarsest);
+        springs->limits[i] = (uint8_t)((int)biased_exponent(springs->usual_force[i]) - BIAS - 1 + coarsest);
     }
     ts_pool_free(&model->pool, springs->usual_force);
     springs->usual_force = NULL;

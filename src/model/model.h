@@ -46,7 +46,11 @@ struct ts_plan {
     double unshifted_step; /* s */
     double bound;          /* s: known to be stable at rest */
     ts_notes warnings;
+    size_t users;
 };
+
+/* For another world of the same scene. Each user destroys it. */
+ts_plan *ts_plan_share(ts_plan *plan);
 
 static inline const ts_material_def *ts_material_of(const ts_body *body, size_t element) {
     return &body->materials[body->element_material ? body->element_material[element] : 0];

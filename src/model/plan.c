@@ -21,6 +21,17 @@ static uint32_t features_of(const ts_body_model *model) {
     return features;
 }
 
+static ts_status build_springs(ts_body_model *model, ts_error *error) {
+    TS_SCRATCH(scratch);
+    ts_stars stars;
+    TS_TRY(ts_stars_create(model->body->mesh, &scratch, &stars, error));
+    TS_TRY(ts_build_vertices(model, &stars, error));
+    TS_TRY(ts_build_hinges(model, &stars, error));
+    ts_pool_release(&scratch);
+    TS_TRY(ts_build_size_springs(model, error));
+    return ts_choose_force_scales(model, error);
+}
+
 static ts_status build_body(void *context, size_t index, ts_error *error) {
     ts_plan *plan = context;
     const ts_scene *scene = plan->scene;
@@ -32,14 +43,8 @@ static ts_status build_body(void *context, size_t index, ts_error *error) {
         for (size_t i = 0; pin->body == index && i < pin->vertex_count; i++)
             model->held_axes[pin->vertices[i]] |= (uint8_t)pin->axes;
 
-    TS_SCRATCH(scratch);
-    ts_edges edges;
     TS_TRY(ts_mesh_pieces(mesh, &model->pool, &model->piece, &model->piece_count, error));
-    TS_TRY(ts_mesh_edges(mesh, &scratch, &edges, error));
-    TS_TRY(ts_build_springs(model, &edges, error));
-    TS_TRY(ts_build_hinges(model, &edges, error));
-    TS_TRY(ts_bound_stiffness(model, &edges, error));
-    TS_TRY_AT(ts_choose_force_scales(model, error), error, "body '%s'", model->body->name);
+    TS_TRY_AT(build_springs(model, error), error, "body '%s'", model->body->name);
     model->features = features_of(model);
     return TS_OK;
 }
@@ -56,7 +61,7 @@ static ts_status build_plan(ts_plan *plan, ts_error *error) {
 ts_status ts_plan_create(const ts_scene *scene, ts_plan **plan, ts_error *error) {
     ts_pool pool = {0};
     TS_NEW(&pool, *plan, 1, error);
-    **plan = (ts_plan){.pool = pool, .scene = scene};
+    **plan = (ts_plan){.pool = pool, .scene = scene, .users = 1};
     ts_status status = build_plan(*plan, error);
     if (status != TS_OK) {
         ts_plan_destroy(*plan);
@@ -65,8 +70,13 @@ ts_status ts_plan_create(const ts_scene *scene, ts_plan **plan, ts_error *error)
     return status;
 }
 
+ts_plan *ts_plan_share(ts_plan *plan) {
+    plan->users++;
+    return plan;
+}
+
 void ts_plan_destroy(ts_plan *plan) {
-    if (!plan)
+    if (!plan || --plan->users > 0)
         return;
     for (size_t i = 0; i < plan->body_count; i++)
         ts_pool_release(&plan->bodies[i].pool);

@@ -87,7 +87,7 @@ static ts_status name_worst_element(ts_plan *plan, const ts_body_model *model, b
     const uint32_t *corners = mesh->tet_count ? mesh->tets : mesh->triangles;
     size_t worst = 0;
     double steepest = -1;
-    for (size_t i = 0; i < corner_count * ts_element_count(mesh); i++) {
+    for (size_t i = 0; i < corner_count * ts_mesh_element_count(mesh); i++) {
         if (corners[i] != found.worst_vertex)
             continue;
         ts_element element = ts_element_at(model->body, i / corner_count);
@@ -98,6 +98,7 @@ static ts_status name_worst_element(ts_plan *plan, const ts_body_model *model, b
             worst = i / corner_count;
         }
     }
+    ts_element named = ts_element_at(model->body, worst);
     ts_vec at = ts_vec_at(mesh->positions, found.worst_vertex);
     return ts_notes_add(
         &plan->warnings, &plan->pool, error,
@@ -105,7 +106,7 @@ static ts_status name_worst_element(ts_plan *plan, const ts_body_model *model, b
         "height of %.2g of its longest edge; it cuts the step to %.3g us, where a typical vertex allows "
         "%.3g us, %.0f times as long",
         model->body->name, mesh->tet_count ? "tet" : "triangle", worst, found.worst_vertex, at.x, at.y, at.z,
-        ts_element_at(model->body, worst).flatness, SAFETY * found.least * 1e6, SAFETY * found.typical * 1e6,
+        ts_element_flatness(&named), SAFETY * found.least * 1e6, SAFETY * found.typical * 1e6,
         found.typical / found.least);
 }
 

@@ -7,7 +7,6 @@ SERIAL_ORDERINGS = ORDERINGS[:2]  # the others only keep atomics apart
 
 ALL_PATHS = ("gather-file", "gather-morton", "gather-rcm", "fused", "resident", "auto")
 SMALL_PATHS = ("gather-morton", "fused", "resident", "auto")
-LARGE_PATHS = ("gather-morton", "auto")
 
 
 @dataclass(frozen=True)
@@ -17,6 +16,7 @@ class Case:
     paths: tuple[str, ...] = ("auto",)
     bodies: int = 1
     worlds: int = 1
+    fps: int = 1  # the rivals have no frames
     has_rivals: bool = True
     is_drop: bool = False
     default_on: tuple[str, ...] = ("gpu",)
@@ -33,11 +33,12 @@ CASES = (
     Case("spot-12k", "spot:-pYq2", ALL_PATHS, default_on=BOTH),
     Case("spot-140k", "spot:-pq1.414a0.000036", ALL_PATHS, default_on=BOTH),
     Case("spot-1.4m", FINE_SPOT, ("gather-file", "gather-morton", "gather-rcm", "fused", "auto")),
-    Case("spots-10m", FINE_SPOT, LARGE_PATHS, bodies=7),
+    Case("spots-10m", FINE_SPOT, bodies=7),
     Case("worlds-4096", "polyfem_cube-denser.msh", SMALL_PATHS, worlds=4096),
+    Case("worlds-4096-60fps", "polyfem_cube-denser.msh", worlds=4096, fps=60, has_rivals=False),
     Case("cloth-32", "sheet:32", SMALL_PATHS, default_on=BOTH),
     Case("cloth-256", "sheet:256", SMALL_PATHS, default_on=BOTH),
-    Case("cloth-1024", "sheet:1024", LARGE_PATHS),
+    Case("cloth-1024", "sheet:1024"),
     Case("bunny-drop", "ipc_bunny.msh", has_rivals=False, is_drop=True),
     Case("octopus-drop", "gaia_octopus_30K.1.node", has_rivals=False, is_drop=True),
     Case("box-1.4m", "box:66", has_rivals=False),

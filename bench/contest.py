@@ -19,6 +19,7 @@ from model import Floats, disagreement, read_export
 from table import Row
 
 BASELINES = ("cuda-scatter", "newton")
+STRETCH = 1024  # the most steps between two of tetspring's snapshots and readings
 LARGE = 1_000_000  # elements, from which a step is compared with the memory floor
 
 
@@ -115,7 +116,8 @@ class Contest:
             self.start_path(path)
         sim = self.contenders[path]
         sim.advance(self.check_steps)
-        row.times = timing.sample(sim.advance, 10, self.tools.seconds, self.tools.samples)
+        batch = STRETCH // 8 if path.startswith("gather") else STRETCH
+        row.times = timing.sample(sim.advance, batch, self.tools.seconds, self.tools.samples)
         row.cells |= set_up_cells(sim.set_up(), is_alone) | {"variant": sim.answers[-1]["kernels"]}
         if self.model:
             weight = -self.model.gravity * self.model.masses.sum() * self.case.bodies

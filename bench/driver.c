@@ -3,7 +3,8 @@
  *   device                                               the device, and how fast it copies
  *   off    SURFACE FILE                                  converts a surface for TetGen
  *   export MESH FOLDER                                   the model as flat arrays, for the rivals
- *   step   MESH FILE BODIES WORLDS STEP KERNELS ORDER    sets up, then takes as many steps as each line of input says;
+ *   step   MESH FILE BODIES WORLDS STEP KERNELS ORDER FPS
+ *                                                        sets up, then takes as many steps as each line of input says;
  *                                                        the displacements after the first go to FILE
  *   drop   MESH FOLDER                                   sets up, then for each line of input makes a run from 1 m
  */
@@ -112,7 +113,7 @@ static ts_status save_model(const ts_body_model *model, const char *folder, ts_e
 
 /* The automatic step is found, then fixed, and the masses are those that the fixed step gets. */
 static ts_status export_model(session *run, const char *mesh, const char *folder, ts_error *error) {
-    stage_def def = {.mesh = mesh, .bodies = 1};
+    stage_def def = {.mesh = mesh, .bodies = 1, .fps = 1};
     TS_TRY(stage_create(&def, &run->free_step_scene, error));
     TS_TRY(ts_plan_create(run->free_step_scene, &run->plan, error));
     def.step = run->plan->step;
@@ -210,6 +211,7 @@ static ts_status serve_steps(session *run, char **words, ts_error *error) {
     stage_def stage = {.mesh = words[0],
                        .bodies = strtoul(words[2], NULL, 10),
                        .step = strtod(words[4], NULL),
+                       .fps = strtod(words[7], NULL),
                        .kernels = (ts_kernels)kernels,
                        .order = (ts_order)order};
     size_t worlds = strtoul(words[3], NULL, 10);
@@ -241,7 +243,7 @@ static ts_status time_run(session *run, const char *folder, ts_error *error) {
 }
 
 static ts_status drop(session *run, const char *mesh, const char *folder, ts_error *error) {
-    TS_TRY(set_up(run, &(stage_def){.mesh = mesh, .bodies = 1, .is_drop = true}, 1, error));
+    TS_TRY(set_up(run, &(stage_def){.mesh = mesh, .bodies = 1, .fps = 60, .is_drop = true}, 1, error));
     for (char line[32]; fgets(line, sizeof line, stdin);) {
         ts_sim_destroy(run->sim);
         run->sim = NULL;
@@ -258,7 +260,7 @@ static ts_status obey(session *run, int count, char **words, ts_error *error) {
         return save_off(run, words[1], words[2], error);
     if (count == 3 && strcmp(words[0], "export") == 0)
         return export_model(run, words[1], words[2], error);
-    if (count == 8 && strcmp(words[0], "step") == 0)
+    if (count == 9 && strcmp(words[0], "step") == 0)
         return serve_steps(run, words + 1, error);
     if (count == 3 && strcmp(words[0], "drop") == 0)
         return drop(run, words[1], words[2], error);

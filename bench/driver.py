@@ -63,4 +63,5 @@ class Contender:
 def stepper(program: Path, case: Case, mesh: str, path: str, step: float, displacements: Path) -> Contender:
     """A simulation at its start. A `step` of 0 is automatic."""
     kernels, _, order = path.partition("-")
-    return Contender(program, "step", mesh, displacements, case.bodies, case.worlds, step, kernels, order or "auto")
+    settings = (case.bodies, case.worlds, step, kernels, order or "auto", case.fps)
+    return Contender(program, "step", mesh, displacements, *settings)

@@ -66,6 +66,7 @@ ts_status stage_create(const stage_def *def, ts_scene **scene, ts_error *error) 
     ts_scene_def settings;
     ts_scene_defaults(&settings, sizeof settings);
     settings.step = def->step;
+    settings.fps = def->fps;
     settings.kernels = def->kernels;
     settings.order = def->order;
     TS_TRY(ts_scene_create(&settings, scene, error));

@@ -8,7 +8,7 @@ typedef struct stage_def {
     const char *mesh; /* a file, box:CELLS or sheet:CELLS */
     size_t bodies;
     bool is_drop; /* from 1 m, with the usual damping; otherwise the body starts on the floor, undamped and viscous */
-    double step;
+    double step, fps;
     ts_kernels kernels;
     ts_order order;
 } stage_def;

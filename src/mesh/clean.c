@@ -108,11 +108,6 @@ ts_status ts_mesh_build(ts_status (*fill)(ts_draft *draft, const void *source), 
     TS_NEW(&own, draft.mesh, 1, error);
     draft.mesh->pool = own;
     ts_status status = fill(&draft, source);
-    if (status == TS_OK)
-        status = clean(&draft);
-    if (status == TS_OK)
-        *mesh = draft.mesh;
-    else
-        ts_mesh_destroy(draft.mesh);
-    return status;
+    *mesh = draft.mesh;
+    return ts_mesh_keep_if(status == TS_OK ? clean(&draft) : status, mesh);
 }

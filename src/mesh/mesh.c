@@ -1,5 +1,6 @@
 #include "base/sized.h"
 #include "mesh/draft.h"
+#include "mesh/geometry.h"
 #include "mesh/topology.h"
 
 #include <float.h>
@@ -27,8 +28,18 @@ ts_status ts_mesh_create(const ts_mesh_def *def, ts_mesh **mesh, ts_error *error
 }
 
 void ts_mesh_destroy(ts_mesh *mesh) {
-    if (mesh)
-        ts_pool_release(&mesh->pool);
+    if (!mesh)
+        return;
+    ts_mesh_destroy(mesh->surface);
+    ts_pool_release(&mesh->pool);
+}
+
+ts_status ts_mesh_keep_if(ts_status status, ts_mesh **mesh) {
+    if (status != TS_OK) {
+        ts_mesh_destroy(*mesh);
+        *mesh = NULL;
+    }
+    return status;
 }
 
 ts_status ts_mesh_check_positions(const ts_mesh *mesh, ts_error *error) {
@@ -41,24 +52,6 @@ ts_status ts_mesh_check_positions(const ts_mesh *mesh, ts_error *error) {
     return TS_OK;
 }
 
-static double area_of(const ts_mesh *mesh, const uint32_t triangle[3]) {
-    return ts_triangle_area(ts_vec_at(mesh->positions, triangle[0]), ts_vec_at(mesh->positions, triangle[1]),
-                            ts_vec_at(mesh->positions, triangle[2]));
-}
-
-static ts_status measure_solid(const ts_mesh *mesh, ts_mesh_info *info, ts_error *error) {
-    TS_SCRATCH(scratch);
-    for (const uint32_t *tet = mesh->tets; tet < mesh->tets + 4 * mesh->tet_count; tet += 4)
-        info->volume += ts_tet_volume(ts_vec_at(mesh->positions, tet[0]), ts_vec_at(mesh->positions, tet[1]),
-                                      ts_vec_at(mesh->positions, tet[2]), ts_vec_at(mesh->positions, tet[3]));
-    ts_faces faces;
-    TS_TRY(ts_mesh_faces(mesh, &scratch, &faces, error));
-    for (size_t face = 0; face < faces.count; face++)
-        if (faces.tets[2 * face + 1] == TS_NONE)
-            info->area += area_of(mesh, &faces.vertices[3 * face]);
-    return TS_OK;
-}
-
 ts_status ts_mesh_get_info(const ts_mesh *mesh, ts_mesh_info *info, size_t size, ts_error *error) {
     ts_mesh_info ours = {.vertices = mesh->vertex_count, .tets = mesh->tet_count, .triangles = mesh->triangle_count};
     for (size_t axis = 0; axis < 3; axis++)
@@ -67,10 +60,11 @@ ts_status ts_mesh_get_info(const ts_mesh *mesh, ts_mesh_info *info, size_t size,
         ours.lower[i % 3] = fmin(ours.lower[i % 3], mesh->positions[i]);
         ours.upper[i % 3] = fmax(ours.upper[i % 3], mesh->positions[i]);
     }
-    if (mesh->tet_count)
-        TS_TRY(measure_solid(mesh, &ours, error));
-    for (size_t triangle = 0; triangle < mesh->triangle_count; triangle++)
-        ours.area += area_of(mesh, &mesh->triangles[3 * triangle]);
+    TS_SCRATCH(scratch);
+    ts_boundary boundary;
+    TS_TRY(ts_mesh_boundary(mesh, &scratch, &boundary, error));
+    ours.volume = ts_mesh_volume(mesh);
+    ours.area = ts_mesh_area(&boundary.faces);
     ts_sized_give(info, size, &ours, sizeof ours);
     return TS_OK;
 }

@@ -45,6 +45,12 @@ typedef struct ts_polygons {
     ts_label *labels; /* in the file's order */
 } ts_polygons;
 
+/* Where a vertex of a riding surface sits. */
+typedef struct ts_seat {
+    uint32_t tet;
+    double weights[4]; /* of its corners */
+} ts_seat;
+
 struct ts_mesh {
     ts_pool pool;
     size_t vertex_count;
@@ -59,6 +65,9 @@ struct ts_mesh {
     ts_group *groups;
     ts_notes warnings;
     ts_polygons polygons;
+    ts_mesh *surface; /* rides on the tets, and frames show it in their place; NULL if there is none */
+    ts_seat *seats;   /* one for each of its vertices */
+    bool is_filled;   /* the tets were made from the surface, so the user knows only the surface's vertices */
 };
 
 static inline size_t ts_mesh_element_count(const ts_mesh *mesh) {
@@ -81,6 +90,13 @@ ts_status ts_mesh_check_positions(const ts_mesh *mesh, ts_error *error);
 /* A copy with each position moved to `linear * position + offset`. A mirror keeps the tets positive and the
  * triangles facing out. */
 ts_status ts_mesh_place(const ts_mesh *mesh, ts_mat linear, ts_vec offset, ts_mesh **placed, ts_error *error);
+ts_status ts_mesh_copy(const ts_mesh *mesh, ts_mesh **copy, ts_error *error);
+/* Passes the status on. A failure destroys the mesh, and leaves NULL. */
+ts_status ts_mesh_keep_if(ts_status status, ts_mesh **mesh);
+ts_status ts_mesh_attach_surface(const ts_mesh *solid, const ts_mesh *surface, ts_mesh **mesh, ts_error *error);
+const ts_mesh *ts_mesh_surface(const ts_mesh *mesh);
+void ts_mesh_carry_surface(const ts_mesh *mesh, const double *values, double *carried);
+ts_status ts_mesh_write(const ts_mesh *mesh, const char *path, ts_error *error);
 /* Fills in the riders of full per-vertex arrays from their carriers. Either may be NULL. */
 void ts_mesh_carry_riders(const ts_mesh *mesh, double *positions, double *velocities);
 

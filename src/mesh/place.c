@@ -37,7 +37,11 @@ static ts_status own_polygons(ts_pool *pool, ts_polygons *polygons, ts_error *er
 }
 
 /* Turns a shallow copy into a deep one. */
-static ts_status own_arrays(ts_mesh *mesh, ts_error *error) {
+static ts_status own_arrays(ts_mesh *mesh, const ts_mesh *surface, ts_error *error) {
+    if (surface) {
+        OWN(&mesh->pool, mesh->seats, surface->vertex_count, error);
+        TS_TRY(ts_mesh_copy(surface, &mesh->surface, error));
+    }
     OWN(&mesh->pool, mesh->positions, 3 * mesh->vertex_count, error);
     OWN(&mesh->pool, mesh->tets, 4 * mesh->tet_count, error);
     OWN(&mesh->pool, mesh->triangles, 3 * mesh->triangle_count, error);
@@ -50,36 +54,54 @@ static ts_status own_arrays(ts_mesh *mesh, ts_error *error) {
     return own_polygons(&mesh->pool, &mesh->polygons, error);
 }
 
+ts_status ts_mesh_copy(const ts_mesh *mesh, ts_mesh **copy, ts_error *error) {
+    ts_pool own = {0};
+    TS_NEW(&own, *copy, 1, error);
+    **copy = *mesh;
+    (*copy)->pool = own;
+    (*copy)->surface = NULL;
+    return ts_mesh_keep_if(own_arrays(*copy, mesh->surface, error), copy);
+}
+
+/* Each polygon keeps its first corner. */
+static void reverse_corners(const ts_polygons *polygons, uint32_t *corners) {
+    for (size_t polygon = 0; corners && polygon < polygons->count; polygon++)
+        for (size_t a = polygons->starts[polygon] + 1, b = polygons->starts[polygon + 1] - 1; a < b; a++, b--) {
+            uint32_t held = corners[a];
+            corners[a] = corners[b];
+            corners[b] = held;
+        }
+}
+
 static void reverse_elements(ts_mesh *mesh) {
+    reverse_corners(&mesh->polygons, mesh->polygons.vertices);
+    reverse_corners(&mesh->polygons, mesh->polygons.uv_of_corner);
     size_t width = ts_mesh_corner_count(mesh);
     for (size_t element = 0; element < ts_mesh_element_count(mesh); element++) {
         uint32_t *last_two = &ts_mesh_elements(mesh)[width * (element + 1) - 2];
         memcpy(last_two, (uint32_t[]){last_two[1], last_two[0]}, 2 * sizeof *last_two);
     }
+    for (size_t vertex = 0; mesh->surface && vertex < mesh->surface->vertex_count; vertex++) {
+        double *last_two = &mesh->seats[vertex].weights[2];
+        memcpy(last_two, (double[]){last_two[1], last_two[0]}, 2 * sizeof *last_two);
+    }
 }
 
-static ts_status move_copy(ts_mesh *mesh, ts_mat linear, ts_vec offset, ts_error *error) {
+static ts_status move(ts_mesh *mesh, ts_mat linear, ts_vec offset, ts_error *error) {
     double determinant = ts_dot(ts_cross(linear.row[0], linear.row[1]), linear.row[2]);
     if (!(fabs(determinant) > 0))
         return TS_FAIL(error, TS_BAD_INPUT,
                        "the scale flattens the mesh: give a finite factor other than 0 on every axis");
-    TS_TRY(own_arrays(mesh, error));
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
         ts_vec_put(mesh->positions, vertex, ts_add(ts_mat_apply(linear, ts_vec_at(mesh->positions, vertex)), offset));
     if (determinant < 0)
         reverse_elements(mesh);
+    if (mesh->surface)
+        TS_TRY(move(mesh->surface, linear, offset, error));
     return ts_mesh_check_positions(mesh, error);
 }
 
 ts_status ts_mesh_place(const ts_mesh *mesh, ts_mat linear, ts_vec offset, ts_mesh **placed, ts_error *error) {
-    ts_pool own = {0};
-    TS_NEW(&own, *placed, 1, error);
-    **placed = *mesh;
-    (*placed)->pool = own;
-    ts_status status = move_copy(*placed, linear, offset, error);
-    if (status != TS_OK) {
-        ts_mesh_destroy(*placed);
-        *placed = NULL;
-    }
-    return status;
+    TS_TRY(ts_mesh_copy(mesh, placed, error));
+    return ts_mesh_keep_if(move(*placed, linear, offset, error), placed);
 }

@@ -1,6 +1,7 @@
 /* Elements that cannot be simulated are dropped, and each tet gets the one positive corner order that does not depend
  * on how it was listed, so that all 24 listings move alike to the last bit. */
 #include "mesh/clean.h"
+#include "mesh/geometry.h"
 #include "mesh/numbering.h"
 #include "mesh/topology.h"
 
@@ -9,21 +10,12 @@
 /* An element is flat when its least height is under this share of its longest edge: single precision cannot see it. */
 #define FLATNESS 1e-7
 
-static double longest_edge_squared(const ts_vec *at, size_t edge_count) {
-    double longest = 0;
-    for (size_t edge = 0; edge < edge_count; edge++) {
-        ts_vec along = ts_sub(at[ts_edge_corners[edge][0]], at[ts_edge_corners[edge][1]]);
-        longest = ts_dot(along, along) > longest ? ts_dot(along, along) : longest;
-    }
-    return longest;
-}
-
 static bool is_flat_triangle(const ts_vec at[3]) {
-    return 2 * ts_triangle_area(at[0], at[1], at[2]) <= FLATNESS * longest_edge_squared(at, 3);
+    return 2 * ts_triangle_area(at[0], at[1], at[2]) <= FLATNESS * ts_longest_edge_squared(at, 3);
 }
 
 static bool is_flat_tet(const ts_vec at[4], double volume) {
-    double squared = longest_edge_squared(at, 6), least_height = FLATNESS * sqrt(squared);
+    double squared = ts_longest_edge_squared(at, 6), least_height = FLATNESS * sqrt(squared);
     if (3 * fabs(volume) > least_height * squared) /* no face is as large as that square */
         return false;
     for (size_t face = 0; face < 4; face++) {

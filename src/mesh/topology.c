@@ -77,10 +77,25 @@ ts_status ts_mesh_faces(const ts_mesh *mesh, ts_pool *pool, ts_faces *faces, ts_
     return TS_OK;
 }
 
-static uint32_t find_root(uint32_t *parent, uint32_t vertex) {
-    while (parent[vertex] != vertex)
-        vertex = parent[vertex] = parent[parent[vertex]];
-    return vertex;
+ts_status ts_mesh_boundary(const ts_mesh *mesh, ts_pool *pool, ts_boundary *boundary, ts_error *error) {
+    *boundary = (ts_boundary){.faces = {.vertex_count = mesh->vertex_count,
+                                        .positions = mesh->positions,
+                                        .triangle_count = mesh->triangle_count,
+                                        .triangles = mesh->triangles}};
+    if (!mesh->tet_count)
+        return TS_OK;
+    ts_faces faces;
+    TS_TRY(ts_mesh_faces(mesh, pool, &faces, error));
+    size_t count = 0;
+    for (size_t face = 0; face < faces.count; face++)
+        if (faces.tets[2 * face + 1] == TS_NONE) {
+            memmove(&faces.vertices[3 * count], &faces.vertices[3 * face], 3 * sizeof *faces.vertices);
+            faces.tets[count++] = faces.tets[2 * face];
+        }
+    boundary->faces.triangle_count = count;
+    boundary->faces.triangles = faces.vertices;
+    boundary->tets = faces.tets;
+    return TS_OK;
 }
 
 ts_status ts_mesh_pieces(const ts_mesh *mesh, ts_pool *pool, uint32_t **piece_of_vertex, size_t *piece_count,
@@ -93,7 +108,7 @@ ts_status ts_mesh_pieces(const ts_mesh *mesh, ts_pool *pool, uint32_t **piece_of
     size_t corners = ts_mesh_corner_count(mesh), slots = corners * ts_mesh_element_count(mesh);
     for (size_t first = 0; first < slots; first += corners)
         for (size_t corner = 1; corner < corners; corner++) {
-            uint32_t roots[2] = {find_root(parent, elements[first]), find_root(parent, elements[first + corner])};
+            uint32_t roots[2] = {ts_find_root(parent, elements[first]), ts_find_root(parent, elements[first + corner])};
             ts_sort_corners(roots, 2);
             parent[roots[1]] = roots[0];
         }

@@ -21,11 +21,25 @@ typedef struct ts_faces {
     uint32_t *tets;     /* 2 per face; the second is TS_NONE on the boundary */
 } ts_faces;
 
+typedef struct ts_boundary {
+    ts_mesh faces;  /* only triangles, facing out, and the borrowed vertices */
+    uint32_t *tets; /* one for each triangle; NULL for a surface */
+} ts_boundary;
+
 ts_status ts_mesh_edges(const ts_mesh *mesh, ts_pool *pool, ts_edges *edges, ts_error *error);
 /* Every distinct face of a solid. */
 ts_status ts_mesh_faces(const ts_mesh *mesh, ts_pool *pool, ts_faces *faces, ts_error *error);
+/* The outside of a solid. A surface is its own. */
+ts_status ts_mesh_boundary(const ts_mesh *mesh, ts_pool *pool, ts_boundary *boundary, ts_error *error);
 /* Numbers the pieces that share no vertex, by their lowest vertex. Riders get TS_NONE. */
 ts_status ts_mesh_pieces(const ts_mesh *mesh, ts_pool *pool, uint32_t **piece_of_vertex, size_t *piece_count,
                          ts_error *error);
+
+/* For sets that are joined by pointing one's root at another's. */
+static inline uint32_t ts_find_root(uint32_t *parent, uint32_t item) {
+    while (parent[item] != item)
+        item = parent[item] = parent[parent[item]];
+    return item;
+}
 
 #endif

@@ -7,6 +7,8 @@
 
 /* Takes either file of the pair. */
 ts_status ts_read_tetgen(ts_draft *draft, const char *path);
+/* The path of the other file of the pair. */
+ts_status ts_tetgen_partner(const char *path, ts_pool *pool, char **partner, ts_error *error);
 
 /* For ts_scan_file, with the draft as its state. */
 ts_status ts_parse_gmsh(ts_scanner *scanner, void *draft);

@@ -289,5 +289,7 @@ ts_status ts_parse_gmsh(ts_scanner *scanner, void *draft) {
         if (mark.length < 4 || !ts_word_is((ts_word){mark.text, 4}, "$End"))
             return TS_SCAN_EXPECTED(scanner, "the $End of the section", mark);
     }
+    if (!in.draft->cell_count)
+        return TS_SCAN_EXPECTED(scanner, "$Elements that lists some", ts_scan_word(scanner));
     return TS_OK;
 }

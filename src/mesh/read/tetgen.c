@@ -84,12 +84,21 @@ static ts_status parse_elements(ts_scanner *scanner, void *state) {
     return check_end(scanner, count);
 }
 
-ts_status ts_read_tetgen(ts_draft *draft, const char *path) {
+static bool names_nodes(const char *path) {
+    return strchr("nN", strrchr(path, '.')[1]) != NULL;
+}
+
+ts_status ts_tetgen_partner(const char *path, ts_pool *pool, char **partner, ts_error *error) {
     const char *extension = strrchr(path, '.') + 1;
-    bool is_nodes = extension[0] == 'n' || extension[0] == 'N', is_upper = extension[1] < 'a';
+    bool is_upper = extension[1] < 'a';
+    return ts_pool_print(pool, partner, error, "%.*s%s", (int)(extension - path), path,
+                         names_nodes(path) ? (is_upper ? "ELE" : "ele") : (is_upper ? "NODE" : "node"));
+}
+
+ts_status ts_read_tetgen(ts_draft *draft, const char *path) {
+    bool is_nodes = names_nodes(path);
     char *other;
-    TS_TRY(ts_pool_print(draft->pool, &other, draft->error, "%.*s%s", (int)(extension - path), path,
-                         is_nodes ? (is_upper ? "ELE" : "ele") : (is_upper ? "NODE" : "node")));
+    TS_TRY(ts_tetgen_partner(path, draft->pool, &other, draft->error));
     reader in = {.draft = draft};
     TS_TRY(ts_scan_file(is_nodes ? path : other, parse_nodes, &in, draft->error));
     return ts_scan_file(is_nodes ? other : path, parse_elements, &in, draft->error);

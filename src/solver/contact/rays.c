@@ -173,5 +173,5 @@ ts_status ts_cast_rays(ts_sim *sim, size_t world, const ts_ray *rays, size_t cou
 }
 
 ts_status ts_sim_cast_rays(ts_sim *sim, size_t world, const ts_ray *rays, size_t count, ts_hit *hits, ts_error *error) {
-    return ts_cast_rays(sim, world, rays, count, &(ts_cast){.traversal = TS_TRAVERSE_PLAIN}, hits, error);
+    return ts_cast_rays(sim, world, rays, count, &(ts_cast){.traversal = TS_TRAVERSE_PERSISTENT}, hits, error);
 }

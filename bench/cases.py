@@ -47,7 +47,7 @@ CASES = (
 )
 
 # The shares of `model.disagreement` up to which a result counts.
-SAME_PHYSICS = 0.05
+SAME_PHYSICS = 0.01
 OWN_PHYSICS = 0.5
 
 

@@ -128,7 +128,8 @@ static ts_status export_model(session *run, const char *mesh, const char *folder
     TS_TRY(stage_velocities(run->scene, &scratch, &velocities, error));
     TS_TRY(
         save_array(folder, "vertices", "velocities", velocities, body->mesh->vertex_count, 3 * sizeof(double), error));
-    return answer(json_pack("{sf sf sf sf}", "step", run->plan->step, "gravity", run->scene->settings.gravity[1],
+    return answer(json_pack("{sf sf sf sf sf}", "step", run->plan->step, "slip_limit",
+                            TS_SLIP_LIMIT * run->plan->bodies->mean_edge, "gravity", run->scene->settings.gravity[1],
                             "friction", run->scene->colliders->def.friction, "viscosity", body->materials->viscosity));
 }
 

@@ -35,6 +35,7 @@ class Model:
     step: float
     gravity: float  # along y
     friction: float
+    slip_limit: float
     viscosity: float
 
     def rearranged(self, vertex_at: Indices, springs: dict[str, Springs], place_of: Indices) -> "Model":

@@ -1,13 +1,19 @@
 /* The response of a vertex to the colliders.
  *
  * It works on velocities: a vertex may close its gap in this step and no more. So contact adds no stiffness, never
- * shortens the step, and cannot be tunnelled through. Friction is Coulomb's, with an anchor. Vibration makes the normal
- * impulse flicker, and a vertex slips a little in each lull; it is drawn back afterwards, or the body would creep. */
+ * shortens the step, and cannot be tunnelled through.
+ *
+ * Friction is Coulomb's, with two memories. Each push adds to the touch's grip, and each step can spend a share of
+ * that. So a sliding vertex loses just what Coulomb's law asks, but is deaf to ringing, which it would otherwise feed
+ * as a bow does a string. And a vertex that slips a little in a lull is drawn back afterwards, or the body would creep.
+ */
 #include "tracks.h"
 
-#define PUSH_OUT_RATE 10.0f     /* 1/s, for a vertex that starts deep inside */
-#define DRAW_BACK_SHARE 0.0625f /* of the slip, in each step */
-#define GAP_NOISE 2.4e-7f       /* four roundings of a float */
+#define PUSH_OUT_RATE 10.0f    /* 1/s, for a vertex that starts deep inside */
+#define GRIP_SHARE 0.04f       /* in each step */
+#define DRAW_BACK_SHARE 0.004f /* of the slip, in each step */
+#define TOUCH_RANGE 10.0f      /* slip limits: a vertex that gets this far spends the rest of its grip, and is free */
+#define GAP_NOISE 2.4e-7f      /* four roundings of a float */
 
 /* The signed distance of a point in the collider's frame, and the outward normal there. */
 INLINE float distance_to(global const ts_track *track, float3 point, float3 *normal) {
@@ -26,15 +32,28 @@ INLINE float distance_to(global const ts_track *track, float3 point, float3 *nor
     return distance - track->radius;
 }
 
-/* The least speed away from the surface that a vertex may have. */
-INLINE float least_parting(const Step *step, float gap, float noise, float parting) {
+/* The least speed away from the surface that a vertex may have. What a step or two pressed in is undone at once. A
+ * vertex that is deeper than `shallow` started there, and leaves slowly. */
+INLINE float least_parting(const Step *step, float gap, float noise, float shallow, float parting) {
     if (gap > noise)
         return -gap * step->per_length;
     float depth = max(-gap - noise, 0.0f);
-    return min(depth * step->per_length, fma(depth, PUSH_OUT_RATE, max(-parting, 0.0f)));
+    return min(depth * step->per_length, fma(depth, PUSH_OUT_RATE, depth < shallow ? max(-parting, 0.0f) : 0));
 }
 
-/* The change of velocity that friction makes, given the normal one. Moves the slip on by a step. */
+/* A touch has no word to spare for its grip, and its slip has digits to spare: each axis lends its lowest byte. */
+INLINE float3 join_grip(float3 slip, float grip) {
+    uint3 bytes = (uint3)(as_uint(grip) + 0x80) >> (uint3)(24, 16, 8) & 0xff;
+    return as_float3(((as_uint3(slip) + 0x80) & ~0xffU) | bytes);
+}
+
+INLINE float3 split_grip(float3 joined, float *grip) {
+    uint3 bytes = (as_uint3(joined) & 0xff) << (uint3)(24, 16, 8);
+    *grip = as_float(bytes.x | bytes.y | bytes.z);
+    return as_float3(as_uint3(joined) & ~0xffU);
+}
+
+/* The change of velocity that friction makes, up to `most`. Moves the slip on by a step. */
 INLINE float3 rub(const Step *step, float3 sliding, float most, float slip_limit, float3 *slip) {
     float3 change = -times_plus3(*slip, DRAW_BACK_SHARE * step->per_length, sliding);
     float square = inner3(change, change);
@@ -97,7 +116,8 @@ INLINE void collide_with(const View *view, const Step *step, uint index, float3 
                               track_velocity(track, step, 2, point));
     float3 relative = vertex->velocity - surface;
     float parting = inner3(relative, normal);
-    float least = least_parting(step, gap, GAP_NOISE * inner3(fabs(position) + fabs(origin), fabs(normal)), parting);
+    float noise = GAP_NOISE * inner3(fabs(position) + fabs(origin), fabs(normal));
+    float least = least_parting(step, gap, noise, TOUCH_RANGE * view->body->slip_limit, parting);
     float push = max(least - parting, 0.0f);
 
     uint slot = find_touch(view, vertex, index);
@@ -106,13 +126,20 @@ INLINE void collide_with(const View *view, const Step *step, uint index, float3 
     Touch touch = {(float3)0, index, (float4)0};
     if (slot < TS_MOST_TOUCHES)
         touch = take_touch(view, vertex, slot);
-    float slip_limit = view->body->slip_limit;
-    touch.slip = times_plus3(normal, -inner3(touch.slip, normal), touch.slip);
-    float3 sliding = times_plus3(normal, -parting, relative);
-    float3 change = times_plus3(normal, push, rub(step, sliding, track->friction * push, slip_limit, &touch.slip));
+    bool leaves = push == 0 && gap > TOUCH_RANGE * view->body->slip_limit;
+    float grip;
+    float3 slip = split_grip(touch.slip, &grip), sliding = times_plus3(normal, -parting, relative);
+    slip = times_plus3(normal, -inner3(slip, normal), slip);
+    grip = fma(track->friction, push, grip);
+    float3 rubbed = rub(step, sliding, leaves ? grip : grip * GRIP_SHARE, view->body->slip_limit, &slip);
+    touch.slip = join_grip(slip, max(fma(grip, 1 - GRIP_SHARE, -1e-30f), 0.0f));
+
+    /* Only what can add energy counts as work: the surface's motion, pushing out and drawing back. */
+    float3 change = times_plus3(normal, push, rubbed);
+    float work = fma(push, max(least, 0.0f), inner3(change, surface)) + max(inner3(rubbed, sliding + rubbed), 0.0f);
     vertex->velocity += change;
-    touch.given += (float4)(change, fma(push, max(least, 0.0f), inner3(change, surface))) * (1 / vertex->inverse_mass);
-    if ((push == 0 && gap > slip_limit) || !keep_touch(view, vertex, touch))
+    touch.given += (float4)(change, work) * (1 / vertex->inverse_mass);
+    if (leaves || !keep_touch(view, vertex, touch))
         tally_touch(view, &touch);
 }
 

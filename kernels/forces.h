@@ -6,13 +6,20 @@
  * limits at a vertex add up to less than 2^31, so no sum can wrap unnoticed. model/force_scale.c chooses both. */
 #include "springs.h"
 
+/* A spring, or a bundle of them. */
 typedef struct {
-    bits_vec word[4];
-    whole scale[4];  /* biased exponents, as in a float */
-    vec velocity[2]; /* of an edge's ends, where there are dashpots */
-    real constants[3];
-    bits head; /* its top 8 bits are the greatest exponent that a scaled force may have */
+    bits_vec word[TS_MOST_CORNERS];
+    whole scale[TS_MOST_CORNERS];  /* biased exponents, as in a float */
+    vec velocity[TS_MOST_CORNERS]; /* of the ends of edges, where there are dashpots */
+    real constants[TS_MOST_PARTS][TS_CONSTANTS];
+    whole limit; /* the bits of the largest float that a scaled force may be */
 } Spring;
+
+/* Loops over a table's corners or parts, with a count that unrolls before the table is known. */
+#define EACH_CORNER(i, count) UNROLLED for (uint i = 0; i < TS_MOST_CORNERS; i++) if (i < (count))
+/* The heaviest first. Every hinge is in a fold. */
+#define EACH_PATCH_TABLE(table) UNROLLED for (int table = TS_TABLES - 1; table >= 0; table--) if (table != TS_HINGES)
+#define EACH_PART(i, table) UNROLLED for (uint i = 0; i < TS_MOST_PARTS; i++) if (i < ts_part_count(table))
 
 typedef struct {
     uint features;
@@ -34,46 +41,53 @@ INLINE Material material_of(uint features, global const ts_world_record *world, 
 #define read_column(record, column) ((record)[(column)*TS_CHUNK])
 #endif
 
-/* A spring as its table has it. Loading is apart from decoding so that it can be done ahead. */
+/* A spring as its table has it. Where the columns are known they go to registers, and so can be loaded ahead. */
+#ifdef FEATURES
 typedef struct {
-    bits column[8];
+    bits column[TS_MOST_COLUMNS];
 } Record;
+#define column_of(record, index) (record)->column[index]
 
-INLINE void load_record(uint features, uint kind, global const uint *restrict first_word, Record *record) {
-    UNROLLED for (uint i = 0; i < 8; i++) {
-        if (i < ts_columns(features, kind))
+INLINE void load_record(uint table, global const uint *restrict first_word, Record *record) {
+    UNROLLED for (uint i = 0; i < TS_MOST_COLUMNS; i++) {
+        if (i < ts_columns(FEATURES, table))
             record->column[i] = read_column(first_word, i);
     }
 }
-
-INLINE bits corner_in(uint features, const Record *record, uint corner) {
-    if (features & TS_HAS_WIDE_CORNERS)
-        return record->column[1 + corner];
-    return record->column[corner / 2] >> (corner % 2 * TS_CORNER_BITS) & (TS_MOST_PATCH_VERTICES - 1);
-}
+#else
+typedef global const uint *Record;
+#define column_of(record, index) read_column(*(record), index)
+#define load_record(table, first_word, record) (*(record) = (first_word))
+#endif
 
 /* Fills in all of a spring that is not its corners' state, and says where that is. */
-INLINE void decode_spring(const Material *material, uint kind, const Record *record, Spring *spring, bits *corner) {
+INLINE void decode_spring(const Material *material, uint table, const Record *record, Spring *spring, bits *corner) {
     const uint features = material->features;
-    const bool has_moduli = kind == TS_TRIANGLES || kind == TS_TETS;
-    spring->head = record->column[0];
-    UNROLLED for (uint i = 0; i < 4; i++) {
-        if (i < ts_corner_count(kind))
-            corner[i] = corner_in(features, record, i);
-    }
-    UNROLLED for (uint i = 0; i < 3; i++) {
-        if (i < ts_constant_columns(features, kind))
-            spring->constants[i] = as_real(record->column[ts_corner_columns(features, kind) + i]);
-        else
-            spring->constants[i] = i > 0 && has_moduli ? material->moduli[kind == TS_TETS][i > 1] : 0;
+    const bits low = column_of(record, 0), high = column_of(record, ts_corner_columns(features, table) - 1);
+    spring->limit = as_whole(high | ((1 << TS_LIMIT_SHIFT) - 1));
+    EACH_CORNER(i, ts_corner_count(table))
+    corner[i] = features & TS_HAS_WIDE_CORNERS ? column_of(record, i) : TS_PLACE_IN(low, high, i);
+    EACH_PART(part, table) {
+        const uint kind = ts_part_kind(table, part);
+        const bool has_moduli = kind == TS_TRIANGLES || kind == TS_TETS;
+        UNROLLED for (uint i = 0; i < TS_CONSTANTS; i++) {
+            if (i < ts_constant_columns(features, kind))
+                spring->constants[part][i] = as_real(column_of(record, ts_part_column(features, table, part) + i));
+            else
+                spring->constants[part][i] = i > 0 && has_moduli ? material->moduli[kind == TS_TETS][i > 1] : 0;
+        }
     }
 }
 
-INLINE void read_spring(const Material *material, uint kind, global const uint *first_word, Spring *spring,
+INLINE void read_spring(const Material *material, uint table, global const uint *first_word, Spring *spring,
                         bits *corner) {
     Record record;
-    load_record(material->features, kind, first_word, &record);
-    decode_spring(material, kind, &record, spring, corner);
+    load_record(table, first_word, &record);
+    decode_spring(material, table, &record, spring, corner);
+}
+
+INLINE bool reads_velocity(uint features, uint table, uint corner) {
+    return features & TS_HAS_VISCOSITY && ts_ends_edge(table, corner);
 }
 
 INLINE vec between(bits_vec from, bits_vec to, float word_length) {
@@ -81,33 +95,37 @@ INLINE vec between(bits_vec from, bits_vec to, float word_length) {
     return times(words, word_length);
 }
 
-/* Gives the force on each corner at that corner's scale. Returns non-zero in the lanes that are over their limit. */
-INLINE whole spring_forces(const Material *material, uint kind, const Spring *spring, bits_vec *on_corner) {
-    const uint last = ts_corner_count(kind) - 1;
-    vec arm[3], force[3];
+INLINE void apply_laws(uint features, uint table, const Spring *spring, const vec *arm, real gain, vec *force) {
+    const real *constants = spring->constants[0];
+    if (table == TS_EDGES)
+        force[0] = times(arm[0],
+                         edge_push(features, arm[0], minus(spring->velocity[0], spring->velocity[1]), constants, gain));
+    else if (table == TS_TRIANGLES)
+        triangle_spring(arm, constants, gain, force);
+    else if (table == TS_TETS)
+        tet_spring(arm, constants, gain, force);
+    else if (table == TS_HINGES)
+        hinge_spring(arm, constants, gain, force);
+    else if (table == TS_PAIRS)
+        pair_springs(features, arm, spring->velocity, spring->constants, gain, force);
+    else
+        fold_springs(features, arm, spring->velocity, spring->constants, gain, force);
+}
+
+/* Gives the force on each corner at that corner's scale. The result is negative in lanes that are over their limit. */
+INLINE whole spring_forces(const Material *material, uint table, const Spring *spring, bits_vec *on_corner) {
+    const uint last = ts_corner_count(table) - 1;
+    vec arm[TS_MOST_CORNERS], force[TS_MOST_CORNERS];
     whole coarsest = spring->scale[last];
-    UNROLLED for (uint i = 0; i < 3; i++) {
-        if (i >= last)
-            continue;
+    EACH_CORNER(i, last) {
         arm[i] = between(spring->word[last], spring->word[i], material->word_length);
         coarsest = min(coarsest, spring->scale[i]);
     }
-    real gain = as_real((coarsest - material->headroom) << 23);
-    if (kind == TS_EDGES)
-        edge_spring(material->features, arm, minus(spring->velocity[0], spring->velocity[1]), spring->constants, gain,
-                    force);
-    else if (kind == TS_TRIANGLES)
-        triangle_spring(arm, spring->constants, gain, force);
-    else if (kind == TS_TETS)
-        tet_spring(arm, spring->constants, gain, force);
-    else
-        hinge_spring(arm, spring->constants, gain, force);
+    apply_laws(material->features, table, spring, arm, as_real((coarsest - material->headroom) << 23), force);
 
     vec size = {fabs(force[0].x), fabs(force[0].y), fabs(force[0].z)};
     on_corner[last] = (bits_vec){0, 0, 0};
-    UNROLLED for (uint i = 0; i < 3; i++) {
-        if (i >= last)
-            continue;
+    EACH_CORNER(i, last) {
         if (i > 0)
             size = (vec){size.x + fabs(force[i].x), size.y + fabs(force[i].y), size.z + fabs(force[i].z)};
         on_corner[i] = (bits_vec){as_bits(to_nearest(force[i].x)), as_bits(to_nearest(force[i].y)),
@@ -116,15 +134,12 @@ INLINE whole spring_forces(const Material *material, uint kind, const Spring *sp
         on_corner[last].y -= on_corner[i].y;
         on_corner[last].z -= on_corner[i].z;
     }
-    UNROLLED for (uint i = 0; i < 4; i++) {
-        if (i > last)
-            continue;
+    EACH_CORNER(i, last + 1) {
         bits shift = as_bits(spring->scale[i] - coarsest);
         on_corner[i] = (bits_vec){on_corner[i].x << shift, on_corner[i].y << shift, on_corner[i].z << shift};
     }
     /* Compared as integers, so that a NaN is over the limit too. */
-    bits largest = max(as_bits(size.x), max(as_bits(size.y), as_bits(size.z)));
-    return largest << 1 > (spring->head | 0xffffff);
+    return spring->limit - max(as_whole(size.x), max(as_whole(size.y), as_whole(size.z)));
 }
 
 #ifndef LANES

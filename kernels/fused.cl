@@ -1,11 +1,11 @@
 /* `fused` in its GPU shape: one launch a step, one work-group a patch. No force ever reaches global memory. */
 #include "patch.h"
 
-PATCH_KERNEL void fused_step(BUFFER_PARAMETERS, ts_launch launch, TILE_PARAMETERS) {
+PATCH_KERNEL void fused_step(BUFFER_PARAMETERS, ts_launch launch, local uint4 *memory) {
     /* Every other launch runs backwards, and so starts on what the last one left in the cache. */
     const ts_patch patch = patches[launch.serial & 1 ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0)];
     const View view = VIEW(patch.world, patch.body);
-    const Tile tile = TILE;
+    const Tile tile = tile_of(view.features, &patch, memory);
     Share share;
     load_share(view.features, &patch, springs, &share);
     const Span span = span_of(worlds, results, patch.world, launch);

@@ -19,24 +19,20 @@ INLINE int write_forces(const View *view, uint kind, const ts_patch *patch, glob
     int over = 0;
     for (uint index = get_local_id(0); index < patch->spring_count[kind]; index += get_local_size(0)) {
         Spring spring;
-        uint vertex[4];
-        bits_vec force[4];
+        uint vertex[TS_MOST_CORNERS];
+        bits_vec force[TS_MOST_CORNERS];
         read_spring(&material, kind, springs + ts_spring_word(material.features, kind, patch->first_word[kind], index),
                     &spring, vertex);
-        UNROLLED for (uint i = 0; i < 4; i++) {
-            if (i >= ts_corner_count(kind))
-                continue;
+        EACH_CORNER(i, ts_corner_count(kind)) {
             set_corner(&spring, i, *in_plane(view, TS_PLANE_WORD + side, vertex[i]));
-            if (kind == TS_EDGES && material.features & TS_HAS_VISCOSITY)
+            if (reads_velocity(material.features, kind, i))
                 set_corner_velocity(&spring, i, as_float4(*in_plane(view, TS_PLANE_VELOCITY + side, vertex[i])));
         }
         over |= spring_forces(&material, kind, &spring, force);
-        UNROLLED for (uint i = 0; i < 4; i++) {
-            if (i < ts_corner_count(kind))
-                temp[ts_temp_slot(patch, kind, index, i)] = (uint4)(force[i].x, force[i].y, force[i].z, 0);
-        }
+        EACH_CORNER(i, ts_corner_count(kind))
+        temp[ts_temp_slot(patch, kind, index, i)] = (uint4)(force[i].x, force[i].y, force[i].z, 0);
     }
-    return over;
+    return over < 0;
 }
 
 SPRING_KERNEL(edge_forces, TS_EDGES)

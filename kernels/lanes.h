@@ -24,12 +24,21 @@ typedef OF_LANES(uint) bits;
 #define as_whole OF_LANES(as_int)
 #define as_bits OF_LANES(as_uint)
 
-/* A GPU rounds as it converts. A CPU's library takes a dozen instructions for that, so there ties go away from 0. */
+/* Ties must go to even. Large forces tie often, and any bias in them is a torque that sets a body at rest turning. */
+INLINE whole to_nearest(real value) {
+#if LANES == 16 ? defined(__AVX512F__) : LANES == 8 && defined(__AVX__) /* the library takes a dozen instructions */
+    whole rounded;
+    __asm__("vcvtps2dq %1, %0" : "=v"(rounded) : "v"(value));
+    return rounded;
+#else
+    return PASTE(OF_LANES(convert_int), _rte)(value);
+#endif
+}
+
+/* A position's lowest bit is so fine that a CPU may take the quicker way. */
 #ifdef ON_GPU
-#define to_nearest PASTE(OF_LANES(convert_int), _rte)
 #define to_nearest_long3 convert_long3_rte
 #else
-#define to_nearest(x) OF_LANES(convert_int)((x) + as_real((as_bits(x) & 0x80000000U) | 0x3effffff))
 #define to_nearest_long3(x) convert_long4((x).xyzz + as_float4((as_uint4((x).xyzz) & 0x80000000U) | 0x3effffff)).xyz
 #endif
 
@@ -41,6 +50,10 @@ typedef struct {
 typedef struct {
     bits x, y, z;
 } bits_vec;
+
+INLINE vec plus(vec a, vec b) {
+    return (vec){a.x + b.x, a.y + b.y, a.z + b.z};
+}
 
 INLINE vec minus(vec a, vec b) {
     return (vec){a.x - b.x, a.y - b.y, a.z - b.z};
@@ -63,9 +76,25 @@ INLINE vec outer(vec a, vec b) {
     return (vec){fma(a.y, b.z, -(a.z * b.y)), fma(a.z, b.x, -(a.x * b.z)), fma(a.x, b.y, -(a.y * b.x))};
 }
 
+/* For x in a float's normal range. NVIDIA's own functions spend four instructions on the rest. */
+#ifdef ON_NVIDIA
+INLINE float inverse_root(float x) {
+    __asm__("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+INLINE float quotient(float dividend, float x) {
+    __asm__("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return dividend * x;
+}
+#else
+#define inverse_root rsqrt
+#define quotient(dividend, x) ((dividend) / (x))
+#endif
+
 /* 1 / |a|, finite even for a zero vector. */
 INLINE real inverse_length(vec a) {
-    return rsqrt(fma(a.x, a.x, fma(a.y, a.y, fma(a.z, a.z, (real)1e-36f))));
+    return inverse_root(fma(a.x, a.x, fma(a.y, a.y, fma(a.z, a.z, (real)1e-36f))));
 }
 
 INLINE float inner3(float3 a, float3 b) {

@@ -15,32 +15,33 @@ typedef struct {
 #define GROUP (uint) get_local_size(0)
 #endif
 
-#define TILE_PARAMETERS local uint4 *tile_words, local float4 *tile_velocities, local uint *tile_sums
-#define TILE                                                                                                           \
-    { tile_words, tile_velocities, tile_sums }
+INLINE Tile tile_of(uint features, const ts_patch *patch, local uint4 *memory) {
+    const uint count = patch->owned + patch->halo_count;
+    return (Tile){memory, (local float4 *)(memory + count),
+                  (local uint *)(memory + (features & TS_HAS_VISCOSITY ? 2 * count : count))};
+}
 
-/* One work-item's share of a patch's springs. Each kind starts at the warp where the one before ended, so that a
- * small patch has all its kinds in flight at once. The first of each is loaded ahead, and `resident` keeps it. */
+/* One work-item's share of a patch's records. Each table starts at the warp where the one before ended, so that a
+ * small patch has all its tables in flight at once. The first of each is loaded ahead, and `resident` keeps it. */
 typedef struct {
-    uint first[TS_KINDS];
-    Record record[TS_KINDS];
+    uint first[TS_TABLES];
+    Record record[TS_TABLES];
 } Share;
 
-#define EACH_KIND(features, kind)                                                                                      \
-    UNROLLED for (uint kind = 0; kind < TS_KINDS; kind++) if ((features)&TS_HAS_KIND << kind)
+#define EACH_TABLE(features, table) EACH_PATCH_TABLE(table) if ((features)&TS_HAS_KIND << table)
 
-INLINE global const uint *record_at(uint features, uint kind, const ts_patch *patch,
+INLINE global const uint *record_at(uint features, uint table, const ts_patch *patch,
                                     global const uint *restrict springs, uint index) {
-    return springs + ts_spring_word(features, kind, patch->first_word[kind], index);
+    return springs + ts_spring_word(features, table, patch->first_word[table], index);
 }
 
 INLINE void load_share(uint features, const ts_patch *patch, global const uint *restrict springs, Share *share) {
     uint first = get_local_id(0);
-    EACH_KIND(features, kind) {
-        share->first[kind] = first;
-        if (first < patch->spring_count[kind])
-            load_record(features, kind, record_at(features, kind, patch, springs, first), &share->record[kind]);
-        first = (first + GROUP - (patch->spring_count[kind] + TS_CHUNK - 1) / TS_CHUNK * TS_CHUNK % GROUP) % GROUP;
+    EACH_TABLE(features, table) {
+        share->first[table] = first;
+        if (first < patch->spring_count[table])
+            load_record(table, record_at(features, table, patch, springs, first), &share->record[table]);
+        first = (first + GROUP - (patch->spring_count[table] + TS_CHUNK - 1) / TS_CHUNK * TS_CHUNK % GROUP) % GROUP;
     }
 }
 
@@ -63,26 +64,21 @@ INLINE void load_tile(const View *view, const ts_patch *patch, global const uint
                 tile.velocities[place[i]] = as_float4(velocity[i]);
         }
     }
-    for (uint i = get_local_id(0); i < 3 * patch->owned; i += GROUP)
-        tile.sums[i] = 0;
+    ROLLED for (uint i = get_local_id(0); i < 3 * patch->owned; i += GROUP) tile.sums[i] = 0;
 }
 
-INLINE int sum_spring(const Material *material, uint kind, const Record *record, uint owned, Tile tile) {
+INLINE int sum_spring(const Material *material, uint table, const Record *record, uint owned, Tile tile) {
     Spring spring;
-    uint place[4];
-    bits_vec force[4];
-    decode_spring(material, kind, record, &spring, place);
-    UNROLLED for (uint i = 0; i < 4; i++) {
-        if (i >= ts_corner_count(kind))
-            continue;
+    uint place[TS_MOST_CORNERS];
+    bits_vec force[TS_MOST_CORNERS];
+    decode_spring(material, table, record, &spring, place);
+    EACH_CORNER(i, ts_corner_count(table)) {
         set_corner(&spring, i, tile.words[place[i]]);
-        if (kind == TS_EDGES && material->features & TS_HAS_VISCOSITY)
+        if (reads_velocity(material->features, table, i))
             set_corner_velocity(&spring, i, tile.velocities[place[i]]);
     }
-    int over = spring_forces(material, kind, &spring, force);
-    UNROLLED for (uint i = 0; i < 4; i++) {
-        if (i >= ts_corner_count(kind))
-            continue;
+    int over = spring_forces(material, table, &spring, force);
+    EACH_CORNER(i, ts_corner_count(table)) {
         if (place[i] >= owned)
             continue;
         local uint *sums = tile.sums + 3 * place[i];
@@ -94,22 +90,23 @@ INLINE int sum_spring(const Material *material, uint kind, const Record *record,
 }
 
 /* Adds every spring's forces to the sums. Returns whether one was over its limit. */
-INLINE int sum_springs(const Material *material, const ts_patch *patch, global const uint *restrict springs,
-                       const Share *share, Tile tile) {
+INLINE bool sum_springs(const Material *material, const ts_patch *patch, global const uint *restrict springs,
+                        const Share *share, Tile tile) {
     const uint features = material->features;
     int over = 0;
-    EACH_KIND(features, kind) {
-        global const uint *ahead = record_at(features, kind, patch, springs, share->first[kind]);
-        Record next = share->record[kind];
-        ROLLED for (int left = patch->spring_count[kind] - share->first[kind]; left > 0; left -= GROUP) {
+    EACH_TABLE(features, table) {
+        const uint stride = GROUP * ts_columns(features, table);
+        global const uint *ahead = record_at(features, table, patch, springs, share->first[table]);
+        Record next = share->record[table];
+        ROLLED for (int left = patch->spring_count[table] - share->first[table]; left > 0; left -= GROUP) {
             const Record record = next;
-            ahead += GROUP * ts_columns(features, kind);
-            if (left > GROUP)
-                load_record(features, kind, ahead, &next);
-            over |= sum_spring(material, kind, &record, patch->owned, tile);
+            ahead += stride;
+            if (left > (int)GROUP)
+                load_record(table, ahead, &next);
+            over |= sum_spring(material, table, &record, patch->owned, tile);
         }
     }
-    return over;
+    return over < 0;
 }
 
 /* An owned vertex, of which the tile has the part that springs read. */

@@ -2,63 +2,11 @@
 #ifndef TS_KERNELS_RECORDS_H
 #define TS_KERNELS_RECORDS_H
 
-#ifdef __OPENCL_VERSION__
-typedef uint uint32_t;
-typedef int int32_t;
-#define TS_SHARED static inline __attribute__((always_inline))
-#define TS_ALIGNED __attribute__((aligned(16))) /* so that four fields come in one load */
-#else
-#include <stdint.h>
-#define TS_SHARED static inline
-#define TS_ALIGNED
-#endif
+#include "tables.h"
 
-/* ---- Springs ---- */
+enum { TS_MOST_TOUCHES = 3 };
 
-enum { TS_EDGES, TS_TRIANGLES, TS_TETS, TS_HINGES, TS_KINDS };
-
-/* What a simulation contains. This picks the columns of its tables and the code of its kernels, never a result. */
-enum {
-    TS_HAS_KIND = 1,           /* shifted left by the kind */
-    TS_HAS_VISCOSITY = 16,     /* some edge has a dashpot */
-    TS_HAS_PRELOAD = 32,       /* some edge has a rest length */
-    TS_HAS_REGIONS = 64,       /* moduli vary within some body, so each triangle and tet carries its own */
-    TS_HAS_ATTACHMENTS = 128,  /* pins or loads */
-    TS_HAS_WIDE_CORNERS = 256, /* the tables are those of `gather` */
-    TS_TOUCH_SLOTS_SHIFT = 9   /* above the flags: how many colliders a vertex can stick to at once */
-};
-
-/* Springs are stored in chunks of 32, column after column, so that a warp or a vector reads whole lines:
- *
- *   patch tables   a | b << 12 | limit << 24,  [c | d << 12],  constants...     corners are places in the patch
- *   gather tables  limit << 24,  a, b, [c, d],                 constants...     corners are vertices
- */
-enum { TS_CHUNK = 32, TS_CORNER_BITS = 12, TS_MOST_PATCH_VERTICES = 1 << TS_CORNER_BITS, TS_MOST_TOUCHES = 3 };
-
-TS_SHARED uint32_t ts_corner_count(uint32_t kind) {
-    return kind == TS_EDGES ? 2 : kind == TS_TRIANGLES ? 3 : 4;
-}
-
-TS_SHARED uint32_t ts_corner_columns(uint32_t features, uint32_t kind) {
-    return features & TS_HAS_WIDE_CORNERS ? 1 + ts_corner_count(kind) : kind == TS_EDGES ? 1 : 2;
-}
-
-/* Edge: stiffness, dashpot, preload. Triangle and tet: 1 / rest size, preload, modulus. Hinge: stiffness, rest angle.
- */
-TS_SHARED uint32_t ts_constant_columns(uint32_t features, uint32_t kind) {
-    if (kind == TS_EDGES)
-        return features & TS_HAS_PRELOAD ? 3 : features & TS_HAS_VISCOSITY ? 2 : 1;
-    return kind == TS_HINGES ? 2 : features & TS_HAS_REGIONS ? 3 : 1;
-}
-
-TS_SHARED uint32_t ts_columns(uint32_t features, uint32_t kind) {
-    return ts_corner_columns(features, kind) + ts_constant_columns(features, kind);
-}
-
-/* The first word of a spring; its other columns follow at steps of TS_CHUNK. */
-TS_SHARED uint32_t ts_spring_word(uint32_t features, uint32_t kind, uint32_t first_word, uint32_t spring) {
-    return first_word + spring / TS_CHUNK * (TS_CHUNK * ts_columns(features, kind)) + spring % TS_CHUNK;
-}
+/* ---- Patches ---- */
 
 /* A run of one body's vertices. In `fused` and `resident` it has every spring that touches them, and a halo of the
  * other corners; in `gather` it is only a share of the work. */
@@ -66,8 +14,8 @@ typedef struct TS_ALIGNED ts_patch {
     uint32_t world, body;
     uint32_t first_vertex, owned;
     uint32_t first_halo, halo_count;
-    uint32_t first_word[TS_KINDS];
-    uint32_t spring_count[TS_KINDS];
+    uint32_t first_word[TS_TABLES];
+    uint32_t spring_count[TS_TABLES];
     uint32_t first_slot; /* `gather`: its place in the temp buffer */
     uint32_t padding;
 } ts_patch;
@@ -181,6 +129,7 @@ typedef struct ts_member {
 
 enum { TS_HALT_OVERFLOW = 1, TS_HALT_STALL = 2 };
 enum { TS_GROUP = 64, TS_FIT_SUMS = 27 }; /* work-items that sum a block; what they sum for damping */
+enum { TS_MOST_MEASURERS = 256 };         /* work-items that sum a patch's springs */
 
 /* Impulse xyz and work, each a 64-bit sum as its low and high word. There is one for each track. */
 typedef struct ts_tally {
@@ -191,6 +140,7 @@ typedef struct ts_tally {
 enum {
     TS_SUM_ELASTIC,
     TS_SUM_ELASTIC_MIDSTEP,
+    TS_SUM_SWING,
     TS_SUM_VOLUME,
     TS_SUM_INVERTED,
     TS_SUM_TOO_LONG,

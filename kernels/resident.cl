@@ -80,10 +80,10 @@ INLINE void step_owned(const View *view, const Step *step, uint index, uint plac
         tile.velocities[place] = velocity_of(vertex);
 }
 
-PATCH_KERNEL void resident_steps(BUFFER_PARAMETERS, ts_launch launch, TILE_PARAMETERS, global uint4 *mailbox) {
+PATCH_KERNEL void resident_steps(BUFFER_PARAMETERS, ts_launch launch, local uint4 *memory, global uint4 *mailbox) {
     const ts_patch patch = patches[get_group_id(0)];
     const View view = VIEW(patch.world, patch.body);
-    const Tile tile = TILE;
+    const Tile tile = tile_of(view.features, &patch, memory);
     const uint item = get_local_id(0);
 #ifdef MAILBOX
     if (launch.count == 0) {

@@ -63,57 +63,52 @@ INLINE void deposit(local uint4 *table, const Offsets *offsets, bits_vec force) 
     UNROLLED for (uint lane = 0; lane < LANES; lane++) AT_LANE(lane) += of.quads[lane % 4][lane / 4];
 }
 
-/* The springs that pad the last chunk have all their corners at one place, and so no force. */
-INLINE whole sum_kind(const Material *material, uint kind, const ts_patch *patch, global const uint *restrict springs,
-                      local const uint4 *words, local const uint4 *velocities, local uint4 *sums) {
+/* The records that pad the last chunk have all their corners at one place, and so no force. */
+INLINE whole sum_table(const Material *material, uint table, const ts_patch *patch, global const uint *restrict springs,
+                       local const uint4 *words, local const uint4 *velocities, local uint4 *sums) {
     whole over = 0;
-    for (uint index = 0; index < patch->spring_count[kind]; index += LANES) {
+    for (uint index = 0; index < patch->spring_count[table]; index += LANES) {
         Spring spring;
-        bits corner[4], rows[4];
-        Offsets offsets[4];
-        bits_vec force[4];
-        read_spring(material, kind, springs + ts_spring_word(material->features, kind, patch->first_word[kind], index),
-                    &spring, corner);
-        UNROLLED for (uint i = 0; i < 4; i++) {
-            if (i >= ts_corner_count(kind))
-                continue;
-            offsets[i].all = corner[i] * (uint)sizeof(uint4);
+        bits corner[TS_MOST_CORNERS], rows[4];
+        Offsets offsets[TS_MOST_CORNERS];
+        bits_vec force[TS_MOST_CORNERS];
+        read_spring(material, table,
+                    springs + ts_spring_word(material->features, table, patch->first_word[table], index), &spring,
+                    corner);
+        EACH_CORNER(i, ts_corner_count(table)) offsets[i].all = corner[i] * (uint)sizeof(uint4);
+        EACH_CORNER(i, ts_corner_count(table)) {
             fetch(words, &offsets[i], rows);
             spring.word[i] = (bits_vec){rows[0], rows[1], rows[2]};
             spring.scale[i] = as_whole(rows[3]);
-            if (kind == TS_EDGES && material->features & TS_HAS_VISCOSITY) {
+            if (reads_velocity(material->features, table, i)) {
                 fetch(velocities, &offsets[i], rows);
                 spring.velocity[i] = (vec){as_real(rows[0]), as_real(rows[1]), as_real(rows[2])};
             }
         }
-        over |= spring_forces(material, kind, &spring, force);
-        UNROLLED for (uint i = 0; i < 4; i++) {
-            if (i < ts_corner_count(kind))
-                deposit(sums, &offsets[i], force[i]);
-        }
+        over |= spring_forces(material, table, &spring, force);
+        EACH_CORNER(i, ts_corner_count(table)) deposit(sums, &offsets[i], force[i]);
     }
     return over;
 }
 
-kernel void serial_steps(BUFFER_PARAMETERS, ts_launch launch, local uint4 *words, local uint4 *velocities,
-                         local uint4 *sums) {
+kernel void serial_steps(BUFFER_PARAMETERS, ts_launch launch, local uint4 *words) {
     ts_patch patch = patches[get_group_id(0)];
+    const uint count = patch.owned + patch.halo_count;
+    local uint4 *sums = words + count, *velocities = sums + count;
     const View view = VIEW(patch.world, patch.body);
     const Span span = span_of(worlds, results, patch.world, launch);
     const Material material = material_of(view.features & ~TS_HAS_WIDE_CORNERS, view.world, view.body);
     for (uint taken = 0; taken < span.count; taken++) {
         const uint side = side_before(view.world, span.first + taken);
-        for (uint place = 0; place < patch.owned + patch.halo_count; place++) {
+        for (uint place = 0; place < count; place++) {
             uint index = vertex_in(&patch, halos, place);
             words[place] = *in_plane(&view, TS_PLANE_WORD + side, index);
             if (view.features & TS_HAS_VISCOSITY)
                 velocities[place] = *in_plane(&view, TS_PLANE_VELOCITY + side, index);
             sums[place] = 0;
         }
-        whole over = sum_kind(&material, TS_EDGES, &patch, springs, words, velocities, sums);
-        over |= sum_kind(&material, TS_TRIANGLES, &patch, springs, words, velocities, sums);
-        over |= sum_kind(&material, TS_TETS, &patch, springs, words, velocities, sums);
-        over |= sum_kind(&material, TS_HINGES, &patch, springs, words, velocities, sums);
+        whole over = 0;
+        EACH_PATCH_TABLE(table) over |= sum_table(&material, table, &patch, springs, words, velocities, sums);
         if (any(over)) {
             halt(results, patch.world, launch, TS_HALT_OVERFLOW);
             return;

@@ -6,17 +6,17 @@
 /* Below this share of its volume a tet gets an extra outward pressure, which grows for GUARD_DEPTH more. */
 #define GUARD_START 0.7f
 #define GUARD_DEPTH 0.5f
-#define GUARD_MODULUS 20.0f
+#define GUARD_MODULUS 60.0f /* times mu. At 20 a block between smooth plates folds, and its resistance falls */
 
-/* A spring of rest length preload / stiffness, and a dashpot beside it. */
-INLINE void edge_spring(uint features, const vec *arm, vec arm_velocity, const real *constants, real gain, vec *force) {
+/* A spring of rest length preload / stiffness, and a dashpot beside it. Its force is the arm times the result. */
+INLINE real edge_push(uint features, vec arm, vec arm_velocity, const real *constants, real gain) {
     real pull = constants[0];
-    real per_length = inverse_length(arm[0]);
+    real per_length = inverse_length(arm);
     if (features & TS_HAS_PRELOAD)
         pull = fma(-constants[2], per_length, pull);
     if (features & TS_HAS_VISCOSITY)
-        pull = fma(constants[1] * per_length, inner(arm[0], arm_velocity) * per_length, pull);
-    force[0] = times(arm[0], -pull * gain);
+        pull = fma(constants[1] * per_length, inner(arm, arm_velocity) * per_length, pull);
+    return -pull * gain;
 }
 
 INLINE void triangle_spring(const vec *arm, const real *constants, real gain, vec *force) {
@@ -29,20 +29,28 @@ INLINE void triangle_spring(const vec *arm, const real *constants, real gain, ve
     force[1] = outer(arm[0], pulled);
 }
 
-/* A negative 1 / rest volume marks a sliver, which gets no guard. */
-INLINE void tet_spring(const vec *arm, const real *constants, real gain, vec *force) {
-    vec face[3] = {outer(arm[2], arm[1]), outer(arm[0], arm[2]), outer(arm[1], arm[0])};
-    real growth = fma(inner(arm[0], face[0]), fabs(constants[0]) * (1.0f / 6), (real)-1.0f);
+/* A sixth of the pressure, from six times the volume. A negative 1 / rest volume marks a sliver, which gets no guard.
+ */
+INLINE real tet_push(real six_volumes, const real *constants, real gain) {
+    real growth = fma(six_volumes, fabs(constants[0]) * (1.0f / 6), (real)-1.0f);
     real depth = min(max((GUARD_START - 1) - growth, (real)0), (real)GUARD_DEPTH);
     real guard = constants[0] > 0 ? GUARD_MODULUS * depth : (real)0;
-    real pressure = fma(-constants[2], growth, constants[1] * fma(guard, depth, (real)1));
-    UNROLLED for (int i = 0; i < 3; i++) force[i] = times(face[i], pressure * (gain * (1.0f / 6)));
+    return fma(-constants[2], growth, constants[1] * fma(guard, depth, (real)1)) * (gain * (1.0f / 6));
+}
+
+INLINE void tet_spring(const vec *arm, const real *constants, real gain, vec *force) {
+    vec base = outer(arm[2], arm[1]);
+    real push = tet_push(inner(arm[0], base), constants, gain);
+    vec apex = times(arm[0], push);
+    force[0] = times(base, push);
+    force[1] = outer(apex, arm[2]);
+    force[2] = outer(arm[1], apex);
 }
 
 /* atan2 to about 1e-7, in a form that vectorises. The series is a least-squares fit of atan(t) / t on [0, 1]. */
 INLINE real angle_of(real sine, real cosine) {
     real small = min(fabs(sine), fabs(cosine)), large = max(fabs(sine), fabs(cosine));
-    real t = small / max(large, (real)1e-37f), square = t * t;
+    real t = quotient(small, max(large, (real)1e-37f)), square = t * t;
     const float series[8] = {0.00296551599f, -0.0165510791f, 0.0435167322f, -0.0757871949f,
                              0.106788045f,   -0.142144128f,  0.199942006f,  -0.33333172f};
     real sum = series[0];
@@ -81,8 +89,37 @@ INLINE void hinge_spring(const vec *arm, const real *constants, real gain, vec *
     real moment = -constants[0] * bend_of(hinge, constants[1]) * gain * hinge.length;
     real square = inner(arm[2], arm[2]), collapsed = fma(1e-6f * square, square, (real)1e-36f);
     UNROLLED for (int i = 0; i < 2; i++) force[i] =
-        times(hinge.normal[i], moment / max(inner(hinge.normal[i], hinge.normal[i]), collapsed));
+        times(hinge.normal[i], quotient(moment, max(inner(hinge.normal[i], hinge.normal[i]), collapsed)));
     real per_square = -hinge.per_length * hinge.per_length;
     force[2] =
         times_plus(force[0], inner(arm[0], arm[2]) * per_square, times(force[1], inner(arm[1], arm[2]) * per_square));
+}
+
+/* ---- Bundles: tables.h shows their corners ---- */
+
+/* The forces on the common face are linear in the apexes, so both tets share its cross products. */
+INLINE void pair_springs(uint features, const vec *arm, const vec *velocity, const real (*constants)[TS_CONSTANTS],
+                         real gain, vec *force) {
+    vec base = outer(arm[3], arm[2]), side = minus(arm[2], arm[3]);
+    real above = tet_push(inner(arm[0], base), constants[0], gain),
+         below = -tet_push(-inner(arm[1], base), constants[1], gain);
+    real across = edge_push(features, side, minus(velocity[2], velocity[3]), constants[2], gain);
+    vec apexes = times_plus(arm[0], above, times(arm[1], below));
+    force[0] = times(base, above);
+    force[1] = times(base, below);
+    force[2] = times_plus(side, across, outer(apexes, arm[3]));
+    force[3] = times_plus(side, -across, outer(arm[2], apexes));
+    UNROLLED for (int i = 2; i < 4; i++) force[i] = times_plus(
+        arm[i], edge_push(features, arm[i], minus(velocity[i], velocity[4]), constants[i + 1], gain), force[i]);
+}
+
+INLINE void fold_springs(uint features, const vec *arm, const vec *velocity, const real (*constants)[TS_CONSTANTS],
+                         real gain, vec *force) {
+    const vec sides[2] = {arm[2], arm[0]};
+    vec on_sides[2];
+    hinge_spring(arm, constants[0], gain, force);
+    triangle_spring(sides, constants[1], constants[1][0] != 0 ? gain : (real)0, on_sides);
+    force[0] = plus(force[0], on_sides[1]);
+    force[2] = times_plus(arm[2], edge_push(features, arm[2], minus(velocity[2], velocity[3]), constants[2], gain),
+                          plus(force[2], on_sides[0]));
 }

@@ -64,8 +64,8 @@ INLINE uint touch_slots(const View *view) {
 }
 
 INLINE ulong3 join_position(uint4 word, uint4 ends) {
-    ulong4 turned = convert_ulong4(ends) << 32 | convert_ulong4(word);
-    return (turned << TS_LOW_BITS | turned >> (64 - TS_LOW_BITS)).xyz;
+    ulong4 outer_bits = convert_ulong4(ends << TS_LOW_BITS) << 32 | convert_ulong4(ends >> (32 - TS_LOW_BITS));
+    return (outer_bits | convert_ulong4(word) << TS_LOW_BITS).xyz;
 }
 
 INLINE uint4 word_of(const Vertex *vertex) {

@@ -316,7 +316,7 @@ typedef struct ts_sim_def {
     const ts_scene *const *scenes; /* one per world; they must outlive the simulation. The first chooses the kernels */
     size_t world_count;
     ts_patch_shape patch_shape;         /* a work-group or one work-item per patch; automatic */
-    uint32_t patch_vertices;            /* the most vertices in a patch; 0 (automatic). Never changes a result */
+    uint32_t patch_vertices;            /* on average; 0 (automatic). Never changes a result */
     uint32_t work_group;                /* work-items for each patch; 0 (automatic). Never changes a result */
     bool (*should_stop)(void *context); /* asked between launches; true ends the call with TS_INTERRUPTED */
     void *context;

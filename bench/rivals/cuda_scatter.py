@@ -14,7 +14,7 @@ from model import CORNERS, Floats, Model, Springs
 class Arguments(ctypes.Structure):
     """`Model` of scatter.cuh."""
 
-    _fields_ = (("arrays", ctypes.c_void_p * 9), ("counts", ctypes.c_int * 5), ("numbers", ctypes.c_float * 5))
+    _fields_ = (("arrays", ctypes.c_void_p * 10), ("counts", ctypes.c_int * 5), ("numbers", ctypes.c_float * 6))
 
 
 def packed(springs: Springs, constants: int) -> NDArray[np.int32]:
@@ -37,15 +37,15 @@ class Solver:
 
     def prepare(self, model: Model) -> Callable[[], None]:
         edges, triangles, tets, hinges = (model.springs[kind] for kind in CORNERS)
-        positions, velocities, forces = np.zeros((3, len(model.masses), 4), np.float32)
+        positions, velocities, zeros = np.zeros((3, len(model.masses), 4), np.float32)
         positions[:, :3], positions[:, 3], velocities[:, :3] = model.positions, model.inverse_masses(), model.velocities
-        tables: list[NDArray[Any]] = [positions, velocities, forces, packed(edges, 2), packed(triangles, 1)]
+        tables: list[NDArray[Any]] = [positions, velocities, zeros, zeros, packed(edges, 2), packed(triangles, 1)]
         tables += [tets.corners, tets.constants[:, 0], hinges.corners, hinges.constants[:, :2]]
         tables = [np.ascontiguousarray(table) for table in tables]
         arguments = Arguments(
             tuple(table.ctypes.data for table in tables),
             (len(positions), len(edges), len(triangles), len(tets), len(hinges)),
-            (*model.moduli(), model.step, model.gravity, model.friction),
+            (*model.moduli(), model.step, model.gravity, model.friction, model.slip_limit),
         )
         arguments.tables = tables  # keeps them alive
         self.read = np.empty_like(positions)

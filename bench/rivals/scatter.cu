@@ -57,6 +57,7 @@ const char *upload_model(Model &model) {
     TRY(upload(model.positions, model.vertex_count));
     TRY(upload(model.velocities, model.vertex_count));
     TRY(upload(model.forces, model.vertex_count));
+    TRY(upload(model.slips, model.vertex_count));
     TRY(upload(model.edges, model.edge_count));
     TRY(upload(model.triangles, model.triangle_count));
     TRY(upload(model.tets, model.tet_count));

@@ -36,9 +36,10 @@ struct alignas(8) Bend {
 
 /* cuda_scatter.py has the same layout. */
 struct Model {
-    Vec *positions; /* w: 1 / mass */
-    Vec *velocities;
+    Vec *positions;  /* w: 1 / mass */
+    Vec *velocities; /* w: grip */
     Vec *forces;
+    Vec *slips;
     const Edge *edges;
     const Triangle *triangles;
     const Quad *tets;
@@ -46,7 +47,7 @@ struct Model {
     const Quad *hinges;
     const Bend *bends;
     int vertex_count, edge_count, triangle_count, tet_count, hinge_count;
-    float preload, modulus, step, gravity, friction;
+    float preload, modulus, step, gravity, friction, slip_limit;
 };
 
 /* These return NULL, or what went wrong. A step count is a multiple of `batch`. */
@@ -117,7 +118,7 @@ template <class Add> SHARED void tet_spring(const Model &model, int index, Add a
     Vec face_a = cross(c, b), face_b = cross(a, c), face_c = cross(b, a);
     float ratio = dot(a, face_a) * fabsf(per_volume) * (1.0f / 6);
     float depth = per_volume > 0 ? fminf(fmaxf(0.7f - ratio, 0), 0.5f) : 0;
-    float pressure = (model.preload * (1 + 20 * depth * depth) - model.modulus * (ratio - 1)) * (1.0f / 6);
+    float pressure = (model.preload * (1 + 60 * depth * depth) - model.modulus * (ratio - 1)) * (1.0f / 6);
     add(model.forces + tet.a, face_a * pressure);
     add(model.forces + tet.b, face_b * pressure);
     add(model.forces + tet.c, face_c * pressure);
@@ -161,16 +162,24 @@ template <class Add> SHARED void any_spring(const Model &model, int index, Add a
         edge_spring(model, edge, add);
 }
 
-/* Symplectic Euler, and a floor at y = 0 with Coulomb friction. It clears the force for the next step. */
+SHARED Vec at_most(Vec a, float length) {
+    return dot(a, a) > length * length ? a * (length / sqrtf(dot(a, a))) : a;
+}
+
+/* Symplectic Euler, and a floor at y = 0 with the friction of kernels/colliders.h. It clears the force. */
 SHARED void integrate(const Model &model, int index) {
-    Vec position = model.positions[index];
-    Vec velocity = model.velocities[index] + model.forces[index] * (position.w * model.step);
+    Vec position = model.positions[index], before = model.velocities[index];
+    Vec velocity = before + model.forces[index] * (position.w * model.step);
     velocity.y += model.gravity * model.step;
-    float push = -position.y / model.step - velocity.y;
-    if (push > 0) {
-        float sliding = sqrtf(velocity.x * velocity.x + velocity.z * velocity.z + 1e-30f);
-        float kept = fmaxf(1 - model.friction * push / sliding, 0);
-        velocity = {velocity.x * kept, velocity.y + push, velocity.z * kept, 0};
+    float push = fmaxf(-position.y / model.step - velocity.y, 0), grip = before.w + model.friction * push;
+    velocity.y += push;
+    if (grip > 0) {
+        bool leaves = push == 0 && position.y > 10 * model.slip_limit;
+        Vec slip = model.slips[index], sliding = {velocity.x, 0, velocity.z, 0};
+        Vec rubbed = at_most(slip * (-0.004f / model.step) - sliding, leaves ? grip : 0.04f * grip);
+        model.slips[index] = leaves ? Vec{} : at_most(slip + (sliding + rubbed) * model.step, model.slip_limit);
+        velocity = velocity + rubbed;
+        velocity.w = leaves ? 0 : 0.96f * grip;
     }
     Vec moved = position + velocity * model.step;
     model.positions[index] = {moved.x, moved.y, moved.z, position.w};

@@ -27,8 +27,10 @@ class Scatter:
         self.preload, self.modulus = model.moduli()
         self.step, self.gravity, self.friction = model.step, model.gravity, model.friction
         self.counts = {kind: len(springs) for kind, springs in model.springs.items()}
-        self.position, self.velocity, self.force = (ti.Vector.field(3, ti.f32, len(model.masses)) for _ in range(3))
-        self.inverse_mass = ti.field(ti.f32, len(model.masses))
+        self.slip_limit = model.slip_limit
+        vectors = (ti.Vector.field(3, ti.f32, len(model.masses)) for _ in range(4))
+        self.position, self.velocity, self.force, self.slip = vectors
+        self.inverse_mass, self.grip = (ti.field(ti.f32, len(model.masses)) for _ in range(2))
         sizes = {kind: max(count, 1) for kind, count in self.counts.items()}
         self.corners = {kind: ti.Vector.field(CORNERS[kind], ti.i32, size) for kind, size in sizes.items()}
         self.constants = {kind: ti.Vector.field(CONSTANTS[kind], ti.f32, size) for kind, size in sizes.items()}
@@ -39,6 +41,8 @@ class Scatter:
             (self.position, model.positions),
             (self.velocity, model.velocities),
             (self.force, np.zeros_like(model.positions)),
+            (self.slip, np.zeros_like(model.positions)),
+            (self.grip, np.zeros_like(model.masses)),
             (self.inverse_mass, model.inverse_masses()),
         )
         pairs: list[tuple[Any, NDArray[Any]]] = [(field, values.astype(np.float32)) for field, values in vertices]
@@ -85,7 +89,7 @@ class Scatter:
         face_a, face_b, face_c = c.cross(b), a.cross(c), b.cross(a)
         ratio = a.dot(face_a) * abs(per_volume) / 6
         depth = ti.select(per_volume > 0, ti.math.clamp(0.7 - ratio, 0.0, 0.5), 0.0)
-        pressure = (self.preload * (1 + 20 * depth * depth) - self.modulus * (ratio - 1)) / 6
+        pressure = (self.preload * (1 + 60 * depth * depth) - self.modulus * (ratio - 1)) / 6
         self.add(tet[0], face_a * pressure)
         self.add(tet[1], face_b * pressure)
         self.add(tet[2], face_c * pressure)
@@ -124,15 +128,24 @@ class Scatter:
             self.triangle_spring(index - self.counts["hinges"])
 
     @ti.func
+    def at_most(self, vector: ti.math.vec3, length: float) -> ti.math.vec3:
+        return vector * ti.min(length / ti.sqrt(vector.norm_sqr() + 1e-30), 1.0)
+
+    @ti.func
     def integrate(self, index: int) -> None:
         position = self.position[index]
         velocity = self.velocity[index] + self.force[index] * (self.inverse_mass[index] * self.step)
         velocity.y += self.gravity * self.step
-        push = -position.y / self.step - velocity.y
-        if push > 0:
-            sliding = ti.sqrt(velocity.x * velocity.x + velocity.z * velocity.z + 1e-30)
-            kept = ti.max(1 - self.friction * push / sliding, 0.0)
-            velocity = ti.Vector([velocity.x * kept, velocity.y + push, velocity.z * kept])
+        push = ti.max(-position.y / self.step - velocity.y, 0.0)
+        grip = self.grip[index] + self.friction * push
+        velocity.y += push
+        if grip > 0:
+            stays = ti.select(push == 0 and position.y > 10 * self.slip_limit, 0.0, 1.0)
+            slip, sliding = self.slip[index], ti.Vector([velocity.x, 0.0, velocity.z])
+            rubbed = self.at_most(slip * (-0.004 / self.step) - sliding, grip * (1 - 0.96 * stays))
+            self.slip[index] = self.at_most(slip + (sliding + rubbed) * self.step, self.slip_limit) * stays
+            self.grip[index] = 0.96 * grip * stays
+            velocity += rubbed
         self.position[index] = position + velocity * self.step
         self.velocity[index] = velocity
         self.force[index] = ti.Vector([0.0, 0.0, 0.0])

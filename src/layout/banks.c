@@ -15,11 +15,11 @@ typedef struct {
 } spring_set;
 
 typedef struct {
-    const uint16_t (*corners)[4];
+    const uint16_t (*corners)[TS_MOST_CORNERS];
     uint32_t corner_count, owned;
     uint32_t first, stride, count; /* the springs in the window */
     spring_set left;
-    spring_set loads_from[4][QUARTER], adds_to[4][WARP]; /* by corner and bank */
+    spring_set loads_from[TS_MOST_CORNERS][QUARTER], adds_to[TS_MOST_CORNERS][WARP]; /* by corner and bank */
 } window;
 
 static const uint16_t *corners_of(const window *springs, uint32_t member) {
@@ -70,8 +70,8 @@ static uint32_t choose(const window *springs, const spring_set *loads, const spr
 }
 
 static void order_window(window *springs, uint32_t start, uint32_t *order) {
-    spring_set loads[4], adds_once, adds_twice;
-    uint8_t adds[4][WARP];
+    spring_set loads[TS_MOST_CORNERS], adds_once, adds_twice;
+    uint8_t adds[TS_MOST_CORNERS][WARP];
     for (uint32_t taken = 0; taken < springs->count; taken++) {
         if (taken == 0 || (start + taken) % WARP == 0) {
             adds_once = adds_twice = springs->left;
@@ -93,7 +93,7 @@ static void order_window(window *springs, uint32_t start, uint32_t *order) {
     }
 }
 
-void ts_spread_banks(const uint16_t (*corners)[4], uint32_t corner_count, uint32_t count, uint32_t owned,
+void ts_spread_banks(const uint16_t (*corners)[TS_MOST_CORNERS], uint32_t corner_count, uint32_t count, uint32_t owned,
                      uint32_t *order) {
     /* Each window is a sample of the whole patch, as neighbouring springs share corners and would clash. */
     uint32_t windows = (count + WINDOW - 1) / WINDOW, start = 0;

@@ -1,11 +1,5 @@
-/* Recursive coordinate bisection. */
+/* Recursive coordinate bisection, by weight. */
 #include "layout/tables.h"
-
-typedef struct {
-    const double *positions;
-    uint32_t *vertices;
-    size_t count, parts;
-} cut;
 
 static size_t longest_axis(const double *positions, const uint32_t *vertices, size_t count) {
     double sum[3] = {0}, squares[3] = {0};
@@ -30,9 +24,18 @@ static bool is_before(const double *coordinates, uint32_t a, uint32_t b) {
     return at_a < at_b || (at_a == at_b && a < b);
 }
 
-/* Quickselect: moves the `rank` lowest vertices to the front. */
-static void select_lowest(const double *coordinates, uint32_t *vertices, size_t count, size_t rank) {
-    for (size_t low = 0, high = count; high - low > 1;) {
+static double weight_of(const float *weights, const uint32_t *vertices, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += weights[vertices[i]];
+    return sum;
+}
+
+/* Quickselect: moves to the front the lowest vertices that weigh about `wanted`, and returns their number. */
+static size_t select_lowest(const double *coordinates, const float *weights, uint32_t *vertices, size_t count,
+                            double wanted) {
+    size_t low = 0;
+    for (size_t high = count; high > low;) {
         size_t chosen = low + (size_t)((low * 31 + high) * UINT64_C(0x9e3779b97f4a7c15) >> 20) % (high - low),
                store = low;
         uint32_t pivot = vertices[chosen];
@@ -45,24 +48,28 @@ static void select_lowest(const double *coordinates, uint32_t *vertices, size_t 
         }
         vertices[high - 1] = vertices[store];
         vertices[store] = pivot;
-        if (store == rank)
-            return;
-        *(store < rank ? &low : &high) = store + (store < rank);
+        double below = weight_of(weights, vertices + low, store - low);
+        if (below + weights[pivot] / 2 > wanted) {
+            high = store;
+        } else {
+            wanted -= below + weights[pivot];
+            low = store + 1;
+        }
     }
+    return low;
 }
 
-static void bisect_runs(const cut *whole, size_t first, size_t end) {
-    if (end - first < 2)
+void ts_bisect(const double *positions, const float *weights, uint32_t *vertex_at, uint32_t first, uint32_t count,
+               ts_patch *patches, size_t parts) {
+    if (parts == 1) {
+        *patches = (ts_patch){.first_vertex = first, .owned = count};
         return;
-    size_t middle = (first + end) / 2, start = whole->count * first / whole->parts;
-    size_t count = whole->count * end / whole->parts - start;
-    uint32_t *vertices = whole->vertices + start;
-    select_lowest(whole->positions + longest_axis(whole->positions, vertices, count), vertices, count,
-                  whole->count * middle / whole->parts - start);
-    bisect_runs(whole, first, middle);
-    bisect_runs(whole, middle, end);
-}
-
-void ts_bisect(const double *positions, uint32_t *vertices, size_t count, size_t parts) {
-    bisect_runs(&(cut){positions, vertices, count, parts}, 0, parts);
+    }
+    uint32_t *vertices = vertex_at + first;
+    size_t half = parts / 2, most = count - (parts - half);
+    size_t lower = select_lowest(positions + longest_axis(positions, vertices, count), weights, vertices, count,
+                                 weight_of(weights, vertices, count) * (double)half / (double)parts);
+    uint32_t split = (uint32_t)(lower < half ? half : lower > most ? most : lower);
+    ts_bisect(positions, weights, vertex_at, first, split, patches, half);
+    ts_bisect(positions, weights, vertex_at, first + split, count - split, patches + half, parts - half);
 }

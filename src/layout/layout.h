@@ -24,11 +24,17 @@ typedef struct ts_layout {
 void ts_layout_drop_tables(ts_layout *layout);
 
 typedef struct ts_patch_limits {
-    uint32_t owned;       /* vertices */
+    uint32_t owned;       /* vertices, on average */
     uint32_t local_bytes; /* of which each vertex and each owned one take: */
     uint32_t vertex_bytes, owned_bytes;
-    bool spread_banks; /* order springs so that a warp's corners lie in different banks of local memory */
+    uint32_t balancing; /* rounds of cutting again, to even out the patches' work */
+    bool spread_banks;  /* order springs so that a warp's corners lie in different banks of local memory */
 } ts_patch_limits;
+
+static inline size_t ts_patch_bytes(const ts_patch_limits *limits, const ts_patch *patch) {
+    return ((size_t)patch->owned + patch->halo_count) * limits->vertex_bytes +
+           (size_t)patch->owned * limits->owned_bytes;
+}
 
 /* Gives TS_BAD_INPUT when one vertex has more neighbours than any patch could hold. */
 ts_status ts_layout_patches(const ts_body_model *model, uint32_t features, ts_patch_limits limits, ts_layout *layout,

@@ -11,13 +11,14 @@ typedef struct {
     uint32_t features;
     ts_patch_limits limits;
     ts_layout *layout;
-    ts_pool pool;              /* for one attempt */
-    uint32_t *patch_of;        /* each vertex */
-    ts_csr touching[TS_KINDS]; /* each patch's springs, as the index of a corner of theirs */
+    float *weights;             /* the work that each vertex brings */
+    ts_pool pool;               /* for one attempt */
+    uint32_t *patch_of;         /* each vertex */
+    ts_csr touching[TS_TABLES]; /* each patch's springs, as the index of a corner of theirs */
 } cutter;
 
 static ts_status list_springs(cutter *cut, uint32_t kind, ts_error *error) {
-    const ts_springs *springs = &cut->model->springs[kind];
+    const ts_springs *springs = &cut->model->bundled[kind];
     uint32_t count = ts_corner_count(kind), *keys;
     TS_SCRATCH(scratch);
     TS_NEW(&scratch, keys, springs->count * count, error);
@@ -55,12 +56,12 @@ static ts_status list_halos(cutter *cut, ts_error *error) {
     for (uint32_t index = 0; index < layout->patch_count; index++) {
         ts_patch *patch = &layout->patches[index];
         patch->first_halo = (uint32_t)layout->halo_count;
-        for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
+        for (uint32_t kind = 0; kind < TS_TABLES; kind++) {
             uint32_t count = ts_corner_count(kind);
             TS_RESERVE(&layout->pool, layout->halos, capacity,
                        layout->halo_count + (size_t)patch->spring_count[kind] * count + 1, error);
             for (uint32_t i = 0; i < patch->spring_count[kind]; i++) {
-                const uint32_t *corners = cut->model->springs[kind].corners + count * source_of(cut, index, kind, i);
+                const uint32_t *corners = cut->model->bundled[kind].corners + count * source_of(cut, index, kind, i);
                 for (const uint32_t *vertex = corners; vertex != corners + count; vertex++) {
                     if (cut->patch_of[*vertex] == index || seen_by[*vertex] == index + 1)
                         continue;
@@ -86,24 +87,46 @@ static ts_status survey(cutter *cut, ts_error *error) {
             layout->place_of[layout->vertex_at[place]] = place;
         }
     }
-    for (uint32_t kind = 0; kind < TS_KINDS; kind++)
+    for (uint32_t kind = 0; kind < TS_TABLES; kind++)
         TS_TRY(list_springs(cut, kind, error));
     return list_halos(cut, error);
 }
 
 /* Appends `parts` patches that share out the vertices of `whole`. */
 static void divide(const cutter *cut, const ts_patch *whole, size_t parts, ts_patch *patches, size_t *count) {
-    ts_bisect(cut->model->body->mesh->positions, cut->layout->vertex_at + whole->first_vertex, whole->owned, parts);
-    for (size_t part = 0; part < parts; part++) {
-        uint32_t first = (uint32_t)(whole->owned * part / parts), end = (uint32_t)(whole->owned * (part + 1) / parts);
-        patches[(*count)++] = (ts_patch){.first_vertex = whole->first_vertex + first, .owned = end - first};
-    }
+    ts_bisect(cut->model->body->mesh->positions, cut->weights, cut->layout->vertex_at, whole->first_vertex,
+              whole->owned, patches + *count, parts);
+    *count += parts;
 }
 
 static bool fits(const ts_patch_limits *limits, const ts_patch *patch) {
-    size_t vertices = (size_t)patch->owned + patch->halo_count;
-    return vertices <= TS_MOST_PATCH_VERTICES &&
-           vertices * limits->vertex_bytes + (size_t)limits->owned * limits->owned_bytes <= limits->local_bytes;
+    return patch->owned + patch->halo_count <= TS_MOST_PATCH_VERTICES &&
+           ts_patch_bytes(limits, patch) <= limits->local_bytes;
+}
+
+/* In records' corners, since a record costs about as many instructions as it has corners, times 55. */
+enum { VERTEX_WORK = 5 };
+
+static void weigh_vertices(const cutter *cut) {
+    for (size_t i = 0; i < cut->model->body->mesh->vertex_count; i++)
+        cut->weights[i] = VERTEX_WORK;
+    for (uint32_t table = 0; table < TS_TABLES; table++) {
+        const ts_springs *records = &cut->model->bundled[table];
+        for (size_t i = 0; i < records->count * ts_corner_count(table); i++)
+            cut->weights[records->corners[i]]++;
+    }
+}
+
+/* Shares out among a patch's vertices the work that it was found to have, its copies of records included. */
+static void reweigh(const cutter *cut, const ts_patch *patch) {
+    const uint32_t *vertices = cut->layout->vertex_at + patch->first_vertex;
+    float work = (float)(VERTEX_WORK * patch->owned), weight = 0;
+    for (uint32_t table = 0; table < TS_TABLES; table++)
+        work += (float)(patch->spring_count[table] * ts_corner_count(table));
+    for (uint32_t i = 0; i < patch->owned; i++)
+        weight += cut->weights[vertices[i]];
+    for (uint32_t i = 0; i < patch->owned; i++)
+        cut->weights[vertices[i]] *= work / weight;
 }
 
 /* Halves each patch whose halo makes it too large. */
@@ -142,24 +165,25 @@ static ts_status pack_patch(void *context, size_t index, ts_error *error) {
     const cutter *cut = context;
     const ts_patch *patch = &cut->layout->patches[index];
     TS_SCRATCH(scratch);
-    for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
+    for (uint32_t kind = 0; kind < TS_TABLES; kind++) {
         uint32_t count = patch->spring_count[kind], corner_count = ts_corner_count(kind), *order;
-        uint16_t(*places)[4];
+        uint16_t(*places)[TS_MOST_CORNERS];
         TS_NEW(&scratch, places, count, error);
         TS_NEW(&scratch, order, count, error);
         for (uint32_t i = 0; i < count; i++) {
-            const uint32_t *corners = cut->model->springs[kind].corners + corner_count * source_of(cut, index, kind, i);
+            const uint32_t *corners = cut->model->bundled[kind].corners + corner_count * source_of(cut, index, kind, i);
             for (uint32_t corner = 0; corner < corner_count; corner++)
                 places[i][corner] = place_in_patch(cut->layout, patch, corners[corner]);
         }
         if (cut->limits.spread_banks)
-            ts_spread_banks((const uint16_t(*)[4])places, corner_count, count, patch->owned, order);
+            ts_spread_banks((const uint16_t(*)[TS_MOST_CORNERS])places, corner_count, count, patch->owned, order);
         else
             ts_order_file(order, count);
         for (uint32_t i = 0; i < count; i++) {
             const uint16_t *at = places[order[i]];
             ts_layout_pack(cut->layout, cut->model, cut->features, patch, kind, i,
-                           source_of(cut, index, kind, order[i]), (const uint32_t[4]){at[0], at[1], at[2], at[3]});
+                           source_of(cut, index, kind, order[i]),
+                           (const uint32_t[]){at[0], at[1], at[2], at[3], at[4]});
         }
     }
     return TS_OK;
@@ -170,11 +194,18 @@ static ts_status cut_and_pack(cutter *cut, ts_error *error) {
     size_t vertices = cut->model->simulated, parts = (vertices + cut->limits.owned - 1) / cut->limits.owned;
     TS_TRY(ts_layout_number(layout, cut->model, NULL, error));
     TS_NEW(&layout->pool, layout->patches, parts, error);
-    divide(cut, &(ts_patch){.owned = (uint32_t)vertices}, parts, layout->patches, &layout->patch_count);
-    cut->limits.owned = (uint32_t)((vertices + parts - 1) / parts);
-    for (bool halved = true; halved;) {
+    weigh_vertices(cut);
+    for (uint32_t round = 0; round <= cut->limits.balancing; round++) {
+        for (size_t i = 0; i < layout->patch_count; i++)
+            reweigh(cut, &layout->patches[i]);
+        layout->patch_count = 0;
+        divide(cut, &(ts_patch){.owned = (uint32_t)vertices}, parts, layout->patches, &layout->patch_count);
         TS_TRY(survey(cut, error));
+    }
+    for (bool halved = true; halved;) {
         TS_TRY(halve_oversized(cut, &halved, error));
+        if (halved)
+            TS_TRY(survey(cut, error));
     }
     TS_TRY(ts_layout_allocate_words(layout, cut->features, error));
     return ts_parallel_for(layout->patch_count, pack_patch, cut, error);
@@ -183,6 +214,8 @@ static ts_status cut_and_pack(cutter *cut, ts_error *error) {
 ts_status ts_layout_patches(const ts_body_model *model, uint32_t features, ts_patch_limits limits, ts_layout *layout,
                             ts_error *error) {
     cutter cut = {.model = model, .features = features, .limits = limits, .layout = layout};
+    TS_SCRATCH(scratch);
+    TS_NEW(&scratch, cut.weights, model->body->mesh->vertex_count, error);
     ts_status status = cut_and_pack(&cut, error);
     ts_pool_release(&cut.pool);
     return status;

@@ -35,7 +35,7 @@ ts_status ts_layout_number(ts_layout *layout, const ts_body_model *model, const 
 
 ts_status ts_layout_allocate_words(ts_layout *layout, uint32_t features, ts_error *error) {
     for (ts_patch *patch = layout->patches; patch != layout->patches + layout->patch_count; patch++) {
-        for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
+        for (uint32_t kind = 0; kind < TS_TABLES; kind++) {
             size_t chunks = (patch->spring_count[kind] + TS_CHUNK - 1) / TS_CHUNK;
             patch->first_word[kind] = (uint32_t)layout->word_count;
             layout->word_count += chunks * TS_CHUNK * ts_columns(features, kind);
@@ -48,19 +48,27 @@ ts_status ts_layout_allocate_words(ts_layout *layout, uint32_t features, ts_erro
 }
 
 void ts_layout_pack(ts_layout *layout, const ts_body_model *model, uint32_t features, const ts_patch *patch,
-                    uint32_t kind, uint32_t index, size_t source, const uint32_t *corners) {
-    const ts_springs *springs = &model->springs[kind];
-    uint32_t *record = layout->words + ts_spring_word(features, kind, patch->first_word[kind], index);
-    record[0] = (uint32_t)springs->limits[source] << 24;
-    for (size_t i = 0; i < ts_corner_count(kind); i++) {
-        if (features & TS_HAS_WIDE_CORNERS)
-            record[(1 + i) * TS_CHUNK] = corners[i];
+                    uint32_t table, uint32_t index, size_t source, const uint32_t *corners) {
+    bool is_wide = features & TS_HAS_WIDE_CORNERS;
+    const ts_springs *records = is_wide ? &model->springs[table] : &model->bundled[table];
+    uint32_t *record = layout->words + ts_spring_word(features, table, patch->first_word[table], index);
+    uint32_t *last = record + (size_t)(ts_corner_columns(features, table) - 1) * TS_CHUNK;
+    uint64_t places = 0;
+    for (size_t i = 0; i < ts_corner_count(table); i++) {
+        if (is_wide)
+            record[i * TS_CHUNK] = corners[i];
         else
-            record[i / 2 * TS_CHUNK] |= corners[i] << (i % 2 * TS_CORNER_BITS);
+            places |= (uint64_t)corners[i] << (i * TS_CORNER_BITS);
     }
-    for (size_t i = 0; i < ts_constant_columns(features, kind); i++)
-        memcpy(record + (ts_corner_columns(features, kind) + i) * TS_CHUNK,
-               springs->constants + TS_CONSTANTS * source + i, sizeof(float));
+    *record |= (uint32_t)places;
+    *last |= (uint32_t)(places >> 32) | (uint32_t)records->limits[source] << TS_LIMIT_SHIFT;
+    for (uint32_t part = 0; part < ts_part_count(table); part++) {
+        size_t spring = is_wide ? source : records->parts[source * ts_part_count(table) + part];
+        uint32_t kind = ts_part_kind(table, part);
+        for (size_t i = 0; spring != TS_NONE && i < ts_constant_columns(features, kind); i++)
+            memcpy(record + (ts_part_column(features, table, part) + i) * TS_CHUNK,
+                   model->springs[kind].constants + TS_CONSTANTS * spring + i, sizeof(float));
+    }
 }
 
 void ts_layout_drop_tables(ts_layout *layout) {

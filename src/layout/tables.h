@@ -17,16 +17,16 @@ ts_status ts_csr_from_keys(ts_pool *pool, const uint32_t *keys, size_t count, si
 ts_status ts_layout_number(ts_layout *layout, const ts_body_model *model, const uint32_t *order, ts_error *error);
 /* Sets each patch's first words from its spring counts, and allocates the words. */
 ts_status ts_layout_allocate_words(ts_layout *layout, uint32_t features, ts_error *error);
-/* Writes the model's spring `source` as number `index` of a patch, with `corners` as the kernel will see them. */
+/* Writes the model's record `source` as number `index` of a patch, with `corners` as the kernel will see them. */
 void ts_layout_pack(ts_layout *layout, const ts_body_model *model, uint32_t features, const ts_patch *patch,
-                    uint32_t kind, uint32_t index, size_t source, const uint32_t *corners);
+                    uint32_t table, uint32_t index, size_t source, const uint32_t *corners);
 
-/* Reorders `count` vertices into `parts` compact runs of equal size, within 1, by recursive coordinate bisection.
- * Run r starts at count * r / parts. */
-void ts_bisect(const double *positions, uint32_t *vertices, size_t count, size_t parts);
+/* Reorders `count` vertices from `first` on into `parts` compact patches of about equal weight, none of them empty. */
+void ts_bisect(const double *positions, const float *weights, uint32_t *vertex_at, uint32_t first, uint32_t count,
+               ts_patch *patches, size_t parts);
 
 /* An order for `count` springs, whose corners are places in a patch, that spreads each warp over the banks. */
-void ts_spread_banks(const uint16_t (*corners)[4], uint32_t corner_count, uint32_t count, uint32_t owned,
+void ts_spread_banks(const uint16_t (*corners)[TS_MOST_CORNERS], uint32_t corner_count, uint32_t count, uint32_t owned,
                      uint32_t *order);
 
 #endif

@@ -31,6 +31,7 @@ ts_status ts_build_vertices(ts_body_model *model, const ts_stars *stars, ts_erro
 /* Triangle and tet springs. */
 ts_status ts_build_size_springs(ts_body_model *model, ts_error *error);
 ts_status ts_build_hinges(ts_body_model *model, const ts_stars *stars, ts_error *error);
+ts_status ts_bundle_springs(ts_body_model *model, const ts_stars *stars, ts_error *error);
 ts_status ts_choose_force_scales(ts_body_model *model, ts_error *error);
 /* Sets the plan's step, shifting mass where that pays. */
 ts_status ts_choose_step(ts_plan *plan, ts_error *error);

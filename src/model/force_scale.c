@@ -1,7 +1,7 @@
 /* The scales at which vertices sum forces as 32-bit integers, and the limit of each spring: see kernels/forces.h.
  *
  * A spring's limit is a power of two above its usual force. A vertex's scale is the largest power of two at which the
- * limits of all its springs, and their rounding, add up to less than 2^31. */
+ * limits of all its springs, and their rounding, add up to less than 2^31, whether they are bundled or not. */
 #include "model/build.h"
 
 #include <string.h>
@@ -24,9 +24,9 @@ static float power_of_two_above(float value) {
     return value;
 }
 
-static inline void visit(ts_body_model *model, visitor *each, const double *known, double *sums) {
-    for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
-        ts_springs *springs = &model->springs[kind];
+static inline void visit(ts_springs *tables, uint32_t table_count, visitor *each, const double *known, double *sums) {
+    for (uint32_t kind = 0; kind < table_count; kind++) {
+        ts_springs *springs = &tables[kind];
         uint32_t count = ts_corner_count(kind);
         for (size_t i = 0; i < springs->count; i++)
             each(springs->corners + i * count, count, &springs->usual_force[i], known, sums);
@@ -54,7 +54,7 @@ static void add_limit(const uint32_t *corners, uint32_t count, float *force, con
     add_to_corners(corners, count, *force, sums);
 }
 
-/* Rounding at the coarsest corner adds up to 1.5 of its units, and a unit is at most 2^-29 of that corner's limits. */
+/* Rounding at the coarsest corner adds up to 2 of its units, and a unit is at most 2^-29 of that corner's limits. */
 static void add_rounding(const uint32_t *corners, uint32_t count, float *force, const double *limits, double *sums) {
     double most = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -63,8 +63,7 @@ static void add_rounding(const uint32_t *corners, uint32_t count, float *force, 
 }
 /* NOLINTEND(readability-non-const-parameter) */
 
-static ts_status set_limits(ts_body_model *model, uint32_t kind, ts_error *error) {
-    ts_springs *springs = &model->springs[kind];
+static ts_status set_limits(ts_body_model *model, ts_springs *springs, uint32_t kind, ts_error *error) {
     uint32_t count = ts_corner_count(kind);
     TS_NEW(&model->pool, springs->limits, springs->count, error);
     for (size_t i = 0; i < springs->count; i++) {
@@ -80,25 +79,35 @@ static ts_status set_limits(ts_body_model *model, uint32_t kind, ts_error *error
     return TS_OK;
 }
 
-ts_status ts_choose_force_scales(ts_body_model *model, ts_error *error) {
+/* Lowers the scales to what one set of tables needs. */
+static ts_status make_room(ts_body_model *model, ts_springs *tables, uint32_t table_count, ts_error *error) {
     size_t vertices = model->body->mesh->vertex_count;
     TS_SCRATCH(scratch);
     double *usual, *limits, *totals;
     TS_NEW(&scratch, usual, vertices, error);
     TS_NEW(&scratch, limits, vertices, error);
     TS_NEW(&scratch, totals, vertices, error);
-    TS_NEW(&model->pool, model->scales, vertices, error);
-    visit(model, add_usual, NULL, usual);
-    visit(model, add_limit, usual, limits);
-    visit(model, add_rounding, limits, totals);
+    visit(tables, table_count, add_usual, NULL, usual);
+    visit(tables, table_count, add_limit, usual, limits);
+    visit(tables, table_count, add_rounding, limits, totals);
     for (size_t i = 0; i < vertices; i++) {
         if (!(totals[i] < ldexp(1, BIAS + 30 - LEAST_SCALE)))
             return TS_FAIL(error, TS_BAD_INPUT,
                            "the forces at vertex %zu are too large for single precision; check the body's units", i);
         int scale = totals[i] > 0 ? BIAS + 30 - ilogb(totals[i] * 1.001) : MOST_SCALE;
-        model->scales[i] = (uint8_t)(scale < MOST_SCALE ? scale : MOST_SCALE);
+        model->scales[i] = (uint8_t)(scale < model->scales[i] ? scale : model->scales[i]);
     }
+    return TS_OK;
+}
+
+ts_status ts_choose_force_scales(ts_body_model *model, ts_error *error) {
+    TS_NEW(&model->pool, model->scales, model->body->mesh->vertex_count, error);
+    memset(model->scales, MOST_SCALE, model->body->mesh->vertex_count);
+    TS_TRY(make_room(model, model->springs, TS_KINDS, error));
+    TS_TRY(make_room(model, model->bundled, TS_TABLES, error));
     for (uint32_t kind = 0; kind < TS_KINDS; kind++)
-        TS_TRY(set_limits(model, kind, error));
+        TS_TRY(set_limits(model, &model->springs[kind], kind, error));
+    for (uint32_t table = 0; table < TS_TABLES; table++)
+        TS_TRY(set_limits(model, &model->bundled[table], table, error));
     return TS_OK;
 }

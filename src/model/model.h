@@ -6,13 +6,15 @@
 #include "mesh/topology.h"
 #include "scene/scene.h"
 
-enum { TS_CONSTANTS = 3 };
+/* As a share of the mean edge: above what vibration moves a stuck vertex, and too small to see. */
+#define TS_SLIP_LIMIT 1e-3
 
-/* The springs of one kind. kernels/springs.h has their laws. */
+/* The springs of one kind, or the records of one table. kernels/springs.h has their laws. */
 typedef struct ts_springs {
     size_t count;
     uint32_t *corners;  /* ts_corner_count each. A hinge has its two wings, then its axis */
     float *constants;   /* TS_CONSTANTS each, as at ts_constant_columns. A sliver's 1 / rest volume is negative */
+    uint32_t *parts;    /* of bundled records, in place of constants: ts_part_count springs each, or TS_NONE */
     float *usual_force; /* N: about what doubling its size takes; freed once the limits are set */
     uint8_t *limits;    /* the greatest exponent of a scaled force: see kernels/forces.h */
 } ts_springs;
@@ -22,8 +24,9 @@ typedef struct ts_body_model {
     ts_pool pool;
     const ts_body *body;
     ts_springs springs[TS_KINDS];
-    uint32_t features;
-    size_t simulated; /* vertices */
+    ts_springs bundled[TS_TABLES]; /* the same springs, as patches have them */
+    uint32_t features;             /* but for which tables there are */
+    size_t simulated;              /* vertices */
     double *mass;
     double *damping, *drag;
     double *stiffness_bound, *viscosity_bound; /* row sums, N/m and N s/m */

@@ -9,7 +9,6 @@ static uint32_t features_of(const ts_body_model *model) {
     uint32_t features = 0;
     for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
         const ts_springs *springs = &model->springs[kind];
-        features |= springs->count ? (uint32_t)TS_HAS_KIND << kind : 0;
         for (size_t i = 0; kind != TS_HINGES && i < springs->count; i++) {
             const float *constants = springs->constants + TS_CONSTANTS * i;
             if (kind == TS_EDGES)
@@ -27,8 +26,9 @@ static ts_status build_springs(ts_body_model *model, ts_error *error) {
     TS_TRY(ts_stars_create(model->body->mesh, &scratch, &stars, error));
     TS_TRY(ts_build_vertices(model, &stars, error));
     TS_TRY(ts_build_hinges(model, &stars, error));
-    ts_pool_release(&scratch);
     TS_TRY(ts_build_size_springs(model, error));
+    TS_TRY(ts_bundle_springs(model, &stars, error));
+    ts_pool_release(&scratch);
     return ts_choose_force_scales(model, error);
 }
 
@@ -83,13 +83,13 @@ void ts_plan_destroy(ts_plan *plan) {
     ts_pool_release(&plan->pool);
 }
 
-/* For `fused`, whose patches hold about 1.4 copies of a spring, and whose state has a snapshot beside it. */
+/* For `fused`, whose patches hold about 1.5 copies of a record, and whose state has a snapshot beside it. */
 static size_t estimate_device_bytes(const ts_plan *plan, const ts_body_model *model) {
     size_t slots = plan->scene->collider_count < TS_MOST_TOUCHES ? plan->scene->collider_count : TS_MOST_TOUCHES;
     size_t planes = TS_PLANE_TOUCH + 2 * slots;
     size_t bytes = model->simulated * (16 * (2 * planes - 2) + sizeof(ts_member) + sizeof(uint32_t));
-    for (uint32_t kind = 0; kind < TS_KINDS; kind++)
-        bytes += model->springs[kind].count * ts_columns(model->features, kind) * sizeof(uint32_t) * 14 / 10;
+    for (uint32_t table = 0; table < TS_TABLES; table++)
+        bytes += model->bundled[table].count * ts_columns(model->features, table) * sizeof(uint32_t) * 3 / 2;
     return bytes;
 }
 

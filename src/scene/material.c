@@ -1,6 +1,7 @@
 /* Presets are typical values, not measurements of one product. The step shortens with the root of the modulus, so each
  * modulus is from the soft end of its material's range. A fabric bends far more easily than a solid plate of its
- * thickness, so cloth presets give `bending` themselves. */
+ * thickness, so cloth presets give `bending` themselves. Bouncing and rocking are almost rigid motions, which `damping`
+ * barely reaches, so solid presets have much of it, and some viscosity. */
 #include "base/sized.h"
 #include "scene/checks.h"
 
@@ -8,12 +9,12 @@
 
 static const struct preset {
     const char *name;
-    double young, poisson, density, thickness, bending, damping, drag;
+    double young, poisson, density, thickness, bending, damping, viscosity, drag;
 } presets[] = {
-    {"jelly", 2e4, 0.45, 1050, 1e-3, -1, 10, 0}, {"silicone", 1e5, 0.47, 1070, 1e-3, -1, 20, 0},
-    {"foam", 2.5e4, 0.3, 40, 1e-3, -1, 40, 0},   {"rubber", 1e6, 0.47, 1100, 1e-3, -1, 40, 0},
-    {"cotton", 1e6, 0.3, 500, 3e-4, 5e-6, 5, 2}, {"silk", 1e6, 0.3, 400, 1.5e-4, 1e-6, 5, 3},
-    {"denim", 2e6, 0.3, 500, 8e-4, 6e-5, 5, 2},  {"leather", 1e7, 0.4, 860, 1.2e-3, 3e-4, 5, 2},
+    {"jelly", 2e4, 0.45, 1050, 1e-3, -1, 20, 25, 0}, {"silicone", 1e5, 0.47, 1070, 1e-3, -1, 50, 40, 0},
+    {"foam", 2.5e4, 0.3, 40, 1e-3, -1, 60, 4, 1},    {"rubber", 1e6, 0.47, 1100, 1e-3, -1, 80, 150, 0},
+    {"cotton", 1e6, 0.3, 500, 3e-4, 5e-6, 5, 0, 2},  {"silk", 1e6, 0.3, 400, 1.5e-4, 1e-6, 5, 0, 3},
+    {"denim", 2e6, 0.3, 500, 8e-4, 6e-5, 5, 0, 2},   {"leather", 1e7, 0.4, 860, 1.2e-3, 3e-4, 5, 0, 2},
 };
 
 void ts_material_defaults(ts_material_def *def, size_t size) {
@@ -33,6 +34,7 @@ ts_status ts_material_preset(const char *name, ts_material_def *def, size_t size
                                           .thickness = preset->thickness,
                                           .bending = preset->bending,
                                           .damping = preset->damping,
+                                          .viscosity = preset->viscosity,
                                           .drag = preset->drag};
         ts_sized_give_def(def, size, &material, sizeof material);
         return TS_OK;

@@ -47,9 +47,10 @@ static void commit(const ts_sim *sim, ts_world *world, const ts_outcome *outcome
     world->side = (world->side + world->stretch.steps) & 1;
     progress->now = world->stretch.end;
     progress->steps += world->stretch.steps;
+    /* The time that forces acted for, which the first kick makes differ from the time gone by. */
+    progress->tallied_seconds += world->stretch.step * (world->stretch.steps - 0.5) + progress->last_step / 2;
     progress->last_step = world->stretch.step;
     progress->shortest_step = fmin(progress->shortest_step, step_in_use);
-    progress->tallied_seconds += world->stretch.step * world->stretch.steps;
 }
 
 typedef struct {

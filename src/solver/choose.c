@@ -60,7 +60,8 @@ static ts_status build_resident(ts_sim *sim, ts_path path, ts_error *error) {
     path.kernels = TS_KERNELS_RESIDENT;
     uint32_t most = path.is_serial ? TS_MOST_PATCH_VERTICES : (uint32_t)device->max_work_group;
     bool are_many = sim->body_count >= device->compute_units / 2 && count.largest <= most;
-    path.uses_mailbox = sim->device->is_nvidia && !path.is_serial && !are_many && count.largest > 4 * SMALLEST_PATCH;
+    path.uses_mailbox = sim->device->is_nvidia && !path.is_serial && !are_many && count.largest > 4 * SMALLEST_PATCH &&
+                        sim->def.patch_vertices < count.largest;
     if (!path.uses_mailbox) {
         if (count.largest > most)
             return TS_FAIL(error, TS_BAD_INPUT,
@@ -70,7 +71,7 @@ static ts_status build_resident(ts_sim *sim, ts_path path, ts_error *error) {
         return ts_engine_build(sim, sized(sim, path, count.largest, USUAL_GROUP), error);
     }
     uint32_t spare = device->compute_units - (uint32_t)sim->body_count + 1;
-    if (sim->body_count > device->compute_units || count.total > spare * most)
+    if (!sim->def.patch_vertices && (sim->body_count > device->compute_units || count.total > spare * most))
         return TS_FAIL(error, TS_BAD_INPUT, "%u vertices are more than the device can keep in its registers",
                        count.total);
     uint32_t owned = within((count.total + spare - 1) / spare, SMALLEST_PATCH, most);

@@ -19,6 +19,15 @@ uint32_t ts_sim_features(const ts_sim *sim) {
     return features | (uint32_t)(slots < TS_MOST_TOUCHES ? slots : TS_MOST_TOUCHES) << TS_TOUCH_SLOTS_SHIFT;
 }
 
+static uint32_t table_features(const ts_sim *sim, bool is_gather) {
+    uint32_t features = is_gather ? TS_HAS_WIDE_CORNERS : 0;
+    for (const ts_sim_body *body = sim->bodies; body != sim->bodies + sim->body_count; body++)
+        for (uint32_t table = 0; table < (is_gather ? TS_KINDS : TS_TABLES); table++)
+            if ((is_gather ? body->model->springs : body->model->bundled)[table].count)
+                features |= (uint32_t)TS_HAS_KIND << table;
+    return features;
+}
+
 static ts_status lay_out_patches(void *context, size_t index, ts_error *error) {
     ts_sim *sim = context;
     uint32_t features = sim->engine.sizes.features;
@@ -75,24 +84,27 @@ static void shift_tables(ts_sim *sim, ts_sim_body *body, extent before) {
     ts_engine *engine = &sim->engine;
     ts_layout *layout = &body->layout;
     uint32_t features = engine->sizes.features;
+    ts_patch_limits limits = ts_path_limits(sim, &engine->path, features);
     body->first_vertex = (uint32_t)before.vertices;
     body->first_patch = (uint32_t)before.patches;
     add_to_each(layout->halos, layout->halo_count, before.vertices);
     add_to_each(layout->slots, layout->slot_count, before.slots);
     add_to_each(layout->first_entry, layout->first_entry ? body->model->simulated + 1 : 0, before.slots);
     for (ts_patch *patch = layout->patches; patch != layout->patches + layout->patch_count; patch++) {
-        for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
+        for (uint32_t kind = 0; kind < TS_TABLES; kind++) {
             engine->spring_count += patch->spring_count[kind];
             for (uint32_t i = 0; features & TS_HAS_WIDE_CORNERS && i < patch->spring_count[kind]; i += TS_CHUNK)
-                add_to_each(layout->words + ts_spring_word(features, kind, patch->first_word[kind], i) + TS_CHUNK,
+                add_to_each(layout->words + ts_spring_word(features, kind, patch->first_word[kind], i),
                             (size_t)TS_CHUNK * ts_corner_count(kind), before.vertices);
         }
-        add_to_each(patch->first_word, TS_KINDS, before.words);
+        add_to_each(patch->first_word, TS_TABLES, before.words);
         patch->world = (uint32_t)(body->world - sim->worlds);
         patch->body = (uint32_t)(body - sim->bodies);
         patch->first_vertex += (uint32_t)before.vertices;
         patch->first_halo += (uint32_t)before.halos;
         patch->first_slot += (uint32_t)before.slots;
+        if (ts_patch_bytes(&limits, patch) > engine->tile_bytes)
+            engine->tile_bytes = ts_patch_bytes(&limits, patch);
         engine->most_owned = patch->owned > engine->most_owned ? patch->owned : engine->most_owned;
         if (patch->owned + patch->halo_count > engine->most_vertices)
             engine->most_vertices = patch->owned + patch->halo_count;
@@ -169,7 +181,7 @@ ts_status ts_engine_build(ts_sim *sim, ts_path path, ts_error *error) {
     ts_engine_release(sim);
     ts_engine *engine = &sim->engine;
     engine->path = path;
-    engine->sizes.features = ts_sim_features(sim) | (path.kernels == TS_KERNELS_GATHER ? TS_HAS_WIDE_CORNERS : 0U);
+    engine->sizes.features = ts_sim_features(sim) | table_features(sim, path.kernels == TS_KERNELS_GATHER);
     TS_TRY(lay_out(sim, error));
     extent total = {0};
     for (size_t i = 0; i < sim->body_count; i++)

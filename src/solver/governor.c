@@ -1,13 +1,20 @@
 /* Keeps a stretch, or has it redone more carefully.
  *
  * Deformation stiffens a body, so the step that is safe at rest can fail in an impact. That shows as energy that no
- * work accounts for, or as a force over its limit. Energy is taken at mid-step, where the velocities are: there it is
- * steady to second order for slow modes and still grows for unstable ones. */
+ * work accounts for, or as a force over its limit.
+ *
+ * Energy is taken at mid-step, where the velocities are. There it is what the steps conserve plus a swing, h^2 v'Kv / 8
+ * + h v'Cv / 4, which comes and goes with the fastest modes. Steps that are too long for a deformation heat the body,
+ * and the conserved part shows that. An unstable mode leaves it alone at first, but its swing outgrows its kinetic
+ * energy, which no stable mode's does. */
 #include "solver/engine.h"
 
+#include <float.h>
+
 #define ALLOWED_GAIN 0.01
-#define LENIENCE 1.5      /* for each failure: a gain that a shorter step does not cure is no instability */
-#define SURPLUS_KEPT 0.95 /* from one stretch to the next, under a fixed step */
+#define LENIENCE 1.5        /* for each failure: a gain that a shorter step does not cure is no instability */
+#define UNSTABLE_SWING 0.95 /* of the kinetic energy */
+#define SURPLUS_KEPT 0.95   /* from one stretch to the next, under a fixed step */
 
 enum { MOST_SHORTENING = 16, MOST_HEADROOM = 20, HEADROOM_STEP = 2, USUAL_PATIENCE = 5, MOST_PATIENCE = 40 };
 
@@ -52,6 +59,12 @@ static bool has_run_away(ts_world *world, double gain, double earned, double noi
     return progress->surplus > progress->peak_energy / (1 - nearness * nearness) + noise;
 }
 
+/* The fastest modes keep their share of the motion while energy passes from the springs to the masses. */
+static double usual_swing(const ts_energy *before, double earned) {
+    double swing = fmax(before->swing, 0);
+    return swing * fmin(earned / fmax(before->kinetic, DBL_MIN), 8);
+}
+
 static bool gained_energy(ts_world *world, const ts_outcome *outcome, bool has_double) {
     const ts_energy *before = &world->energy, *after = &outcome->energy;
     double work = outcome->work + before->midstep_potential - after->midstep_potential;
@@ -60,7 +73,12 @@ static bool gained_energy(ts_world *world, const ts_outcome *outcome, bool has_d
            noise = energy_noise(world, has_double);
     if (world->scene->settings.step > 0)
         return has_run_away(world, gain, earned, noise);
-    return gain > ALLOWED_GAIN * pow(LENIENCE, fmin(world->progress.failures, 12)) * earned + noise;
+    double allowed = ALLOWED_GAIN * pow(LENIENCE, fmin(world->progress.failures, 12)) * earned + noise;
+    double swing = usual_swing(before, earned), heat = gain - (after->swing - before->swing);
+    /* A shorter step conserves more: it keeps part of the swing. */
+    double kept_share = world->stretch.step < 0.99 * world->progress.last_step ? 1 : 0.125;
+    return gain > allowed + swing || heat > allowed + kept_share * swing ||
+           after->swing > UNSTABLE_SWING * after->kinetic + noise;
 }
 
 ts_verdict ts_judge(ts_world *world, const ts_outcome *outcome, bool has_double) {
@@ -76,6 +94,8 @@ ts_verdict ts_judge(ts_world *world, const ts_outcome *outcome, bool has_double)
     bool can_redo = overflowed && raise_caution(&progress->headroom, HEADROOM_STEP, MOST_HEADROOM);
     if (world->scene->settings.step <= 0 && (!can_redo || progress->failures > 0))
         can_redo = raise_caution(&progress->shortening, 1, MOST_SHORTENING);
+    /* Half of the step before belongs to the first kick, which must shrink too if the forces there are too much. */
+    progress->last_step = fmin(progress->last_step, 2 * ts_world_step(world));
     progress->failures++;
     progress->retries += can_redo;
     return can_redo ? TS_VERDICT_REDO : TS_VERDICT_DIVERGED;

@@ -90,6 +90,13 @@ static ts_status launch_segment(ts_sim *sim, uint32_t segment, pace *queued, ts_
     return TS_OK;
 }
 
+/* More work-items for a patch hide more latency, until the patches alone fill the device. */
+static size_t measurers(const ts_sim *sim) {
+    const ts_device_info *device = &sim->device->info;
+    size_t wanted = sim->engine.patch_count > 8 * device->compute_units ? TS_MOST_MEASURERS / 2 : TS_MOST_MEASURERS;
+    return device->is_gpu && device->max_work_group >= wanted ? wanted : TS_GROUP;
+}
+
 ts_status ts_launch_stretch(ts_sim *sim, ts_error *error) {
     ts_engine *engine = &sim->engine;
     uint32_t segments = 0;
@@ -103,7 +110,7 @@ ts_status ts_launch_stretch(ts_sim *sim, ts_error *error) {
         return status;
     /* Even a stretch that is given up is measured, since that empties the vertices' accumulators. */
     TS_TRY(ts_kernel_launch(sim->device, engine->measure_vertices, engine->block_count, TS_GROUP, error));
-    TS_TRY(ts_kernel_launch(sim->device, engine->measure_springs, engine->patch_count, TS_GROUP, error));
+    TS_TRY(ts_kernel_launch(sim->device, engine->measure_springs, engine->patch_count, measurers(sim), error));
     TS_TRY(ts_buffer_read(sim->device, engine->buffers.results, 0, engine->result_words * sizeof(uint32_t),
                           engine->results, error));
     if (queued.steps >= 16 && !ts_halt_of(engine, 0))

@@ -12,6 +12,7 @@ ts_patch_limits ts_path_limits(const ts_sim *sim, const ts_path *path, uint32_t 
                              .local_bytes = local_bytes < UINT32_MAX ? (uint32_t)local_bytes : UINT32_MAX,
                              .vertex_bytes = vertex_bytes + (path->is_serial ? 16 : 0),
                              .owned_bytes = path->is_serial ? 0 : 12,
+                             .balancing = path->uses_mailbox ? 2 : 0,
                              .spread_banks = !path->is_serial};
 }
 
@@ -63,14 +64,11 @@ static ts_status make_patch_kernel(ts_sim *sim, const char *options, ts_error *e
                            : resident ? "resident_steps"
                                       : "fused_step",
                            &step, error));
-    size_t words = engine->most_vertices * sizeof(cl_uint4);
-    size_t velocities = engine->sizes.features & TS_HAS_VISCOSITY ? words : sizeof(cl_uint4);
-    size_t sums = serial ? words : 3 * sizeof(uint32_t) * engine->most_owned;
-    step->local_bytes = words + velocities + sums;
-    TS_TRY(TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 1, error, {words, NULL}, {velocities, NULL}, {sums, NULL}));
+    step->local_bytes = engine->tile_bytes;
+    TS_TRY(TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 1, error, {step->local_bytes, NULL}));
     if (!resident)
         return TS_OK;
-    return TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 4, error, TS_ARG(engine->buffers.mailbox));
+    return TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 2, error, TS_ARG(engine->buffers.mailbox));
 }
 
 static ts_status make_stretch_kernels(ts_sim *sim, ts_error *error) {
@@ -81,7 +79,7 @@ static ts_status make_stretch_kernels(ts_sim *sim, ts_error *error) {
     } wanted[] = {{"snapshot.cl", "copy_snapshot", &engine->copy_snapshot},
                   {"damping.cl", "fit_rigid_motion", &engine->fit_rigid_motion},
                   {"damping.cl", "apply_damping", &engine->apply_damping},
-                  {"readings.cl", "measure_springs", &engine->measure_springs},
+                  {"energies.cl", "measure_springs", &engine->measure_springs},
                   {"readings.cl", "measure_vertices", &engine->measure_vertices}};
     for (size_t i = 0; i < sizeof wanted / sizeof wanted[0]; i++) {
         cl_program program;
@@ -121,7 +119,7 @@ static ts_status step_options(const ts_sim *sim, ts_pool *pool, char **options, 
     const ts_path *path = &engine->path;
     bool in_groups = !path->is_serial && path->kernels != TS_KERNELS_GATHER,
          resident = in_groups && path->kernels == TS_KERNELS_RESIDENT;
-    char *shape = resident && engine->most_owned <= path->group ? "-DIN_REGISTERS" : "", *registers = "";
+    char *shape = resident && engine->most_owned <= path->group ? "-DIN_REGISTERS" : "";
     if (path->is_serial) {
         cl_uint lanes = 0;
         TS_TRY(ts_cl_check(
@@ -131,10 +129,9 @@ static ts_status step_options(const ts_sim *sim, ts_pool *pool, char **options, 
     }
     if (!sim->device->info.is_gpu)
         return ts_pool_print(pool, options, error, "%s -cl-denorms-are-zero", shape);
-    if (sim->device->is_nvidia && in_groups && path->registers)
-        TS_TRY(ts_pool_print(pool, &registers, error, " -cl-nv-maxrregcount=%u", path->registers));
-    return ts_pool_print(pool, options, error, "%s -cl-denorms-are-zero -DON_GPU -DFEATURES=%u -DGROUP=%u%s%s", shape,
-                         engine->sizes.features, path->group, path->uses_mailbox ? " -DMAILBOX" : "", registers);
+    return ts_pool_print(pool, options, error, "%s -DON_GPU -DFEATURES=%u -DGROUP=%u%s%s", shape,
+                         engine->sizes.features, path->group, path->uses_mailbox ? " -DMAILBOX" : "",
+                         sim->device->is_nvidia ? " -DON_NVIDIA" : "");
 }
 
 ts_status ts_engine_make_kernels(ts_sim *sim, ts_error *error) {

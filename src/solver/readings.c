@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-/* As a share of the mean edge: above what vibration moves a stuck vertex, and too small to see. */
-#define SLIP_LIMIT 1e-4
-
 static float per_unit(double usual, int bits) {
     return ldexpf(1, (int)fmax(-120, fmin(120, bits - ilogb(usual))));
 }
@@ -16,7 +13,7 @@ ts_body_record ts_body_record_of(const ts_sim_body *body) {
     uint32_t first_collider = body->first_track + body->pin_count,
              colliders = (uint32_t)body->world->scene->collider_count;
     ts_body_record record = {.word_length = (float)body->word_length,
-                             .slip_limit = (float)(SLIP_LIMIT * model->mean_edge),
+                             .slip_limit = (float)(TS_SLIP_LIMIT * model->mean_edge),
                              .per_impulse = per_unit(model->total_mass * speed, 42),
                              .per_work = per_unit(model->total_mass * speed * speed + model->energy_scale, 46),
                              .per_energy = per_unit(model->energy_scale, 42),
@@ -73,6 +70,7 @@ ts_outcome ts_read_outcome(const ts_sim *sim, const ts_world *world) {
         outcome.energy.elastic += sums.springs[TS_SUM_ELASTIC] / record->per_energy - body->model->rest_energy;
         outcome.energy.midstep_elastic +=
             sums.springs[TS_SUM_ELASTIC_MIDSTEP] / record->per_energy - body->model->rest_energy;
+        outcome.energy.swing += sums.springs[TS_SUM_SWING] / record->per_energy;
         outcome.energy.midstep_potential += sums.vertices[TS_SUM_POTENTIAL];
         outcome.work += sums.vertices[TS_SUM_DAMPING_WORK];
         for (size_t track = body->first_track; track <= record->load_tally; track++)

@@ -47,6 +47,7 @@ typedef struct ts_mover {
 typedef struct ts_energy {
     double kinetic, elastic;
     double midstep_elastic, midstep_potential; /* at the time that the velocities belong to */
+    double swing;                              /* how far the energy at that time is above what the steps conserve */
 } ts_energy;
 
 typedef struct ts_stretch {
@@ -90,11 +91,10 @@ typedef struct ts_sim_body {
 typedef struct ts_path {
     ts_kernels kernels;
     ts_order order;
-    bool is_serial;     /* the CPU shape */
-    bool uses_mailbox;  /* `resident` with bodies of several patches */
-    uint32_t owned;     /* the most vertices in a patch */
-    uint32_t group;     /* work-items */
-    uint32_t registers; /* for each work-item, where the compiler takes a limit; or 0 */
+    bool is_serial;    /* the CPU shape */
+    bool uses_mailbox; /* `resident` with bodies of several patches */
+    uint32_t owned;    /* vertices in a patch, on average */
+    uint32_t group;    /* work-items */
 } ts_path;
 
 enum { TS_MOST_STEP_KERNELS = TS_KINDS + 1, TS_LAUNCH_ARGUMENT = 11 };
@@ -114,6 +114,7 @@ typedef struct ts_engine {
     ts_sizes sizes;
     uint32_t patch_count, block_count, track_count, attachment_count, result_words;
     uint32_t most_owned, most_vertices; /* in a patch */
+    size_t tile_bytes;                  /* of local memory, for the largest patch */
     size_t spring_count;                /* copies included */
     struct {
         cl_mem worlds, bodies, patches, springs, halos, state, attachments, tracks, external, results;

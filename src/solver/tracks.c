@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+#define NOTABLE_OVERLAP 0.01 /* of the mean edge */
+
+enum { MOST_WARNINGS = 64 };
+
 /* A track's own axes and origin, in the scene at time 0. */
 typedef struct {
     ts_vec axes[3], origin;
@@ -41,6 +45,20 @@ static frame shape_collider(const ts_collider_def *def, ts_vec near, ts_track *t
         return frame_turned((ts_vec){0}, point);
     track->half_size[2] = (float)(ts_length(span) / 2);
     return frame_along(ts_scale(span, 1 / ts_length(span)), ts_add(point, ts_scale(span, 0.5)));
+}
+
+/* How deep a point at time 0 lies inside a collider. */
+static double depth_in(const ts_track *track, double pose[4][3], ts_vec point) {
+    ts_vec offset = ts_sub(point, ts_vec_at(pose[3], 0));
+    if (track->is_plane)
+        return -ts_dot(offset, ts_vec_at(pose[2], 0));
+    double outside = 0, inside = INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        double beyond = fabs(ts_dot(offset, ts_vec_at(pose[axis], 0))) - track->half_size[axis];
+        outside = hypot(outside, fmax(beyond, 0));
+        inside = fmin(inside, fmax(-beyond, 0));
+    }
+    return track->radius + inside - outside;
 }
 
 /* The columns of the pose at a time. */
@@ -184,6 +202,22 @@ static ts_status number_tracks(ts_engine *engine, ts_sim_body *body, size_t *cap
     return TS_OK;
 }
 
+static ts_status warn_of_overlap(ts_sim *sim, const ts_sim_body *body, const ts_collider *collider, ts_error *error) {
+    const ts_body_model *model = body->model;
+    ts_track track = {0};
+    frame own = shape_collider(&collider->def, body->origin, &track);
+    double pose[4][3], deepest = 0;
+    sample(&collider->motion, &own, (ts_vec){0}, 0, pose);
+    for (size_t i = 0; i < model->body->mesh->vertex_count; i++)
+        if (model->piece[i] != TS_NONE && model->held_axes[i] != TS_AXIS_ALL)
+            deepest = fmax(deepest, depth_in(&track, pose, ts_vec_at(model->body->mesh->positions, i)));
+    if (deepest < NOTABLE_OVERLAP * model->mean_edge || sim->warnings.count >= MOST_WARNINGS)
+        return TS_OK;
+    return ts_notes_add(&sim->warnings, &sim->pool, error,
+                        "body '%s' starts %.3g m deep inside collider '%s', which will push it out; move them apart",
+                        model->body->name, deepest, collider->name);
+}
+
 ts_status ts_engine_make_tracks(ts_sim *sim, ts_error *error) {
     ts_engine *engine = &sim->engine;
     size_t tracks = 0, capacity = 0;
@@ -193,6 +227,9 @@ ts_status ts_engine_make_tracks(ts_sim *sim, ts_error *error) {
     TS_NEW(&engine->pool, engine->track_movers, tracks, error);
     for (size_t i = 0; i < sim->body_count; i++)
         TS_TRY(number_tracks(engine, &sim->bodies[i], &capacity, error));
+    for (const ts_sim_body *body = sim->bodies; body != sim->bodies + sim->body_count; body++)
+        for (size_t i = 0; body->world->progress.steps == 0 && i < body->world->scene->collider_count; i++)
+            TS_TRY(warn_of_overlap(sim, body, &body->world->scene->colliders[i], error));
     for (size_t i = 0; i < sim->world_count; i++)
         ts_tracks_update(engine, &sim->worlds[i], 0, 0, 1);
     TS_TRY(ts_buffer_create(&engine->resources, tracks * sizeof(ts_track), NULL, &engine->buffers.tracks, error));

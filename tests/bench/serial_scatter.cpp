@@ -5,12 +5,12 @@
 #include <vector>
 
 static Model loaded;
-static std::vector<Vec> state[3];
+static std::vector<Vec> state[4];
 
 const char *scatter_load(const Model *model, int, int) {
     loaded = *model;
     std::vector<Vec> *copy = state;
-    for (Vec **array : {&loaded.positions, &loaded.velocities, &loaded.forces}) {
+    for (Vec **array : {&loaded.positions, &loaded.velocities, &loaded.forces, &loaded.slips}) {
         copy->assign(*array, *array + loaded.vertex_count);
         *array = copy++->data();
     }

@@ -2,6 +2,8 @@
 #include "support/readings.h"
 #include "support/shapes.h"
 
+#include <string.h>
+
 /* Each has its top at the origin, and `radius` is how far its centre lies below. */
 static ts_collider_def shape_below(ts_shape shape, double radius) {
     ts_collider_def collider = collider_at(shape, VEC(0, shape == TS_SHAPE_PLANE ? 0 : -radius, 0));
@@ -64,6 +66,7 @@ static void bears_a_block(void **state) {
     ts_scene *scene = block_scene(0.02);
     add_collider(scene, shape_below(shape, 1));
     ts_sim *sim = start(scene);
+    assert_null(ts_sim_warning(sim, 0));
     run_frames(sim, 1);
     assert_vec_near(read_collider_force(sim, 0), VEC(0, 0, 0), 0);
     run_balanced(sim, 180);
@@ -155,6 +158,21 @@ static void swung_bat_throws_a_block(void **state) {
     assert_below(speed, 2 * bat_speed);
 }
 
+/* Half of it is inside. It must end outside, with no more energy than a fall from twice that height would give. */
+static void pushes_out_gently(void **state) {
+    ts_shape shape = *(const ts_shape *)*state;
+    ts_scene *scene = new_scene((scene_setup){0});
+    add_body(scene, cube_mesh(0.1, 4), data_sheet(1e6, 0.4), (placement){.translate = {-0.05, -0.05, -0.05}});
+    add_collider(scene, shape_below(shape, 1));
+    ts_sim *sim = start(scene);
+    assert_non_null(strstr(ts_sim_warning(sim, 0), "starts 0.05 m deep inside collider 'collider0'"));
+    for (size_t frame = 0; frame < 90; frame++) {
+        run_frames(sim, 1);
+        assert_below(read_world(sim).kinetic + read_world(sim).elastic, 0.1 * GRAVITY);
+    }
+    assert_above(least_clearance(sim, shape, 1, VEC(0, 0, 0)), -1e-5);
+}
+
 static const ts_shape plane = TS_SHAPE_PLANE, sphere = TS_SHAPE_SPHERE, box = TS_SHAPE_BOX, capsule = TS_SHAPE_CAPSULE;
 
 #define with_shape(function, shape) staged_case(#shape " " #function, function, &(shape))
@@ -163,11 +181,9 @@ static const ts_shape plane = TS_SHAPE_PLANE, sphere = TS_SHAPE_SPHERE, box = TS
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        with_each_shape(bears_a_block),
-        with_each_shape(carries_a_block),
-        with_each_shape(keeps_cloth_out),
-        staged_test(contact_is_inelastic),
-        staged_test(each_collider_logs_its_own_force),
+        with_each_shape(bears_a_block),        with_each_shape(carries_a_block),
+        with_each_shape(keeps_cloth_out),      with_each_shape(pushes_out_gently),
+        staged_test(contact_is_inelastic),     staged_test(each_collider_logs_its_own_force),
         staged_test(swung_bat_throws_a_block),
     };
     return run_staged_tests(tests);

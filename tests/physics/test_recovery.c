@@ -60,11 +60,11 @@ static void flattened(void **state) {
     check_recovers(sim, cube);
 }
 
-static void check_press(double friction) {
+static void check_press(double friction, uint32_t cells) {
     ts_material_def material = soft(0.4);
     material.drag = 100;
     ts_scene *scene = new_scene((scene_setup){.weightless = true});
-    add_body(scene, cube_mesh(side, 4), material, (placement){0});
+    add_body(scene, cube_mesh(side, cells), material, (placement){0});
     add_plane(scene, VEC(0, 0, 0), VEC(0, 1, 0), friction);
     add_plane(scene, VEC(0, side, 0), VEC(0, -1, 0), friction);
     ts_sim *sim = start(scene);
@@ -86,12 +86,14 @@ static void check_press(double friction) {
 
 static void resistance_keeps_rising_between_smooth_plates(void **state) {
     (void)state;
-    check_press(0);
+    check_press(0, 4);
+    check_press(0, 6);
 }
 
 static void resistance_keeps_rising_between_rough_plates(void **state) {
     (void)state;
-    check_press(0.5);
+    check_press(0.5, 4);
+    check_press(0.5, 8);
 }
 
 static void dropped_ball_gets_its_volume_back(void **state) {

@@ -72,7 +72,7 @@ static void viscosity_shortens_the_step(void **state) {
         advance(sim, 0.1);
         steps[i] = plan_info(scene).step;
         if (material.viscosity > 0)
-            assert_int_equal(read_world(sim).retries, 0);
+            assert_within(read_world(sim).shortest_step, steps[i], 1e-9);
     }
     assert_below(steps[1], steps[0] / 2);
 }
@@ -97,6 +97,7 @@ static const ts_mesh *with_sliver(const ts_mesh *mesh, size_t tet) {
 static ts_scene *resting_scene(const ts_mesh *mesh, bool unshifted) {
     ts_scene *scene = new_scene((scene_setup){.unshifted = unshifted});
     ts_material_def material = data_sheet(1e5, 0.4);
+    material.drag = 30;
     add_body(scene, mesh, material, (placement){0});
     add_floor(scene);
     return scene;

@@ -33,10 +33,13 @@ static void check_same(ts_sim *sim, ts_sim *expected, const char *name) {
 
 static void every_path_and_patch_size(void **state) {
     (void)state;
-    ts_sim *first = crashed(step_paths[0]);
-    assert_true(read_world(first).retries > 0);
-    for (size_t p = 0; p < ALL_PATHS; p++)
+    ts_sim *first = NULL;
+    for (size_t p = 0; p < ALL_PATHS; p++) {
+        if (p == 0 || !round_alike(step_paths[p], step_paths[p - 1]))
+            first = crashed(step_paths[p]);
+        assert_true(read_world(first).retries > 0);
         check_same(crashed(step_paths[p]), first, step_paths[p].name);
+    }
 }
 
 static void smaller_device(void **state) {
@@ -106,17 +109,23 @@ static void interruption_then_going_on(void **state) {
     }
 }
 
+static uint64_t hash_of_four_paths(void) {
+    const step_path paths[] = {step_paths[1], step_paths[6], step_paths[8], step_paths[ALL_PATHS - 1]};
+    uint64_t sum = 0;
+    for (size_t p = 0; p < COUNT_OF(paths); p++)
+        sum += read_hash(crashed(paths[p]), 0);
+    return sum;
+}
+
 /* Run in a child process, since PoCL reads its thread count once. */
 static void gives_the_hash(void **state) {
-    const step_path paths[] = {step_paths[1], step_paths[6], step_paths[8], step_paths[ALL_PATHS - 1]};
-    for (size_t p = 0; p < COUNT_OF(paths); p++)
-        assert_int_equal(read_hash(crashed(paths[p]), 0), strtoull(*state, NULL, 10));
+    assert_int_equal(hash_of_four_paths(), strtoull(*state, NULL, 10));
 }
 
 static void any_thread_count(void **state) {
     static const char *const counts[] = {"1", "3"};
     char hash[32];
-    snprintf(hash, sizeof hash, "%" PRIu64, read_hash(crashed((step_path){0}), 0));
+    snprintf(hash, sizeof hash, "%" PRIu64, hash_of_four_paths());
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         pid_t child;
         int status;

@@ -32,9 +32,11 @@ static void check_as_if_alone(ts_sim *sim, size_t world, size_t frames) {
 static void worlds_do_not_touch(void **state) {
     const step_path *path = *state;
     const ts_scene *scenes[] = {
-        drop_scene((scene_setup){.path = *path}, 1e5), busy_scene((scene_setup){0}, 3, 12),
-        drop_scene((scene_setup){.step = 1e-4}, 1e5),  drop_scene((scene_setup){.fps = 100}, 2e6),
-        drop_scene((scene_setup){.gravity = 3}, 1e4),
+        drop_scene((scene_setup){.path = *path}, 1e5),
+        busy_scene((scene_setup){.path = *path}, 3, 12),
+        drop_scene((scene_setup){.path = *path, .step = 1e-4}, 1e5),
+        drop_scene((scene_setup){.path = *path, .fps = 100}, 2e6),
+        drop_scene((scene_setup){.path = *path, .gravity = 3}, 1e4),
     };
     ts_sim *sim = start_def(shared_device(), sim_def(scenes, COUNT_OF(scenes), *path));
     run_frames(sim, 10);

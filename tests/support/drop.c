@@ -35,6 +35,9 @@ void survives_a_drop(void **state) {
                   first_step * 1e6, world.shortest_step * 1e6, world.step * 1e6, world.time, (int)world.steps,
                   (int)world.retries);
     assert_true(lengthened);
-    assert_above(lowest_point(read_state(sim)), -1e-5);
+    const ts_mesh *mesh = ts_scene_body_mesh(ts_sim_scene(sim, 0), 0);
+    body_state body = read_state(sim);
+    for (size_t i = 4 * mesh_info(mesh).tets; i-- > 0;)
+        assert_above(body.position[ts_mesh_tets(mesh)[i]].y, -1e-5);
     assert_within(read_body(sim).volume, before.volume, 0.05);
 }

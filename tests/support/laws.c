@@ -148,7 +148,7 @@ energy_term solid_term(const ts_vec rest[4], const ts_material_def *material) {
     energy_term term = volume_term(rest, lambda + mu);
     term.law = solid_law;
     term.shear = mu;
-    term.guard = is_sliver(&term, rest) ? 0 : 20 * mu;
+    term.guard = is_sliver(&term, rest) ? 0 : 60 * mu;
     return term;
 }
 

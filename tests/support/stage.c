@@ -1,6 +1,6 @@
 #include "support/stage.h"
 
-#include <stdlib.h>
+#include "device/device.h"
 
 typedef enum prop_kind { PROP_MEMORY, PROP_MESH, PROP_SCENE, PROP_PLAN, PROP_DEVICE, PROP_SIM } prop_kind;
 
@@ -237,6 +237,7 @@ ts_device *shared_device(void) {
         ts_device_def def;
         ts_device_defaults(&def, sizeof def);
         assert_ok(ts_device_open(&def, &default_device, &test_error));
+        default_device->has_double &= !getenv("TETSPRING_TEST_SINGLE");
     }
     return default_device;
 }

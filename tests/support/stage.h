@@ -6,11 +6,15 @@
 #include "base/vector.h"
 #include "support/check.h"
 
+#include <stdlib.h>
+
 #define staged_test(function) cmocka_unit_test_teardown(function, clear_stage)
 /* One test for each case of a table: `function` finds the case in `*state`. */
 #define staged_case(title, function, data)                                                                             \
     { title, function, NULL, clear_stage, (void *)(data) }
-#define run_staged_tests(tests) cmocka_run_group_tests(tests, NULL, close_stage)
+/* TETSPRING_TEST, a pattern with * and ?, picks tests by their titles. */
+#define run_staged_tests(tests)                                                                                        \
+    (cmocka_set_test_filter(getenv("TETSPRING_TEST")), cmocka_run_group_tests(tests, NULL, close_stage))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 #define VEC(x, y, z) ((ts_vec){x, y, z})
@@ -76,7 +80,7 @@ void add_floor(ts_scene *scene);
 const ts_plan *new_plan(const ts_scene *scene);
 ts_plan_info plan_info(const ts_scene *scene);
 
-/* The default device, opened once for the whole program. */
+/* The default device, opened once for the whole program. TETSPRING_TEST_SINGLE takes its double precision away. */
 ts_device *shared_device(void);
 ts_device *limited_device(uint64_t memory, uint64_t local_memory, size_t work_group);
 ts_sim_def sim_def(const ts_scene *const *scenes, size_t count, step_path path);

@@ -20,6 +20,10 @@ const step_path step_paths[ALL_PATHS] = {
     {"resident, CPU shape", TS_KERNELS_RESIDENT, .shape = TS_PATCH_CPU},
 };
 
+bool round_alike(step_path a, step_path b) {
+    return (a.kernels == TS_KERNELS_GATHER) == (b.kernels == TS_KERNELS_GATHER);
+}
+
 static ts_sim *start_trial(const trial *setup, step_path path) {
     static const char *const names[] = {NULL, "gather", "fused", "resident"};
     ts_scene *scene = new_scene((scene_setup){.path = path, .step = setup->step, .unshifted = true});
@@ -65,8 +69,8 @@ static void check_stretch(const trial *setup, const step_path *paths, ts_sim **s
         }
     }
     for (size_t p = 1; p < path_count; p++)
-        if (read_hash(sims[p], 0) != read_hash(sims[0], 0))
-            fail_msg("\"%s\" and \"%s\" differ in their bits", paths[p].name, paths[0].name);
+        if (round_alike(paths[p], paths[p - 1]) && read_hash(sims[p], 0) != read_hash(sims[p - 1], 0))
+            fail_msg("\"%s\" and \"%s\" differ in their bits", paths[p].name, paths[p - 1].name);
 }
 
 void check_paths(trial setup, const step_path *paths, size_t path_count) {

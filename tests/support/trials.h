@@ -24,4 +24,7 @@ void check_paths(trial setup, const step_path *paths, size_t path_count);
  * body meets the floor at `speed`. */
 ts_scene *busy_scene(scene_setup setup, uint32_t cells, double speed);
 
+/* `gather` rounds each spring's forces by themselves, and the other paths each bundle's. */
+bool round_alike(step_path a, step_path b);
+
 #endif

@@ -14,7 +14,10 @@ void progress_show(progress_bar *bar, uint64_t frame, uint64_t last_frame) {
     clock_gettime(CLOCK_MONOTONIC, &clock);
     double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
     /* The first frame also pays for compiling kernels, so the pace is taken after it. */
-    if (frame <= 1)
+    if (!bar->has_begun)
+        bar->first_frame = frame + 1;
+    bar->has_begun = true;
+    if (frame <= bar->first_frame)
         bar->start = now;
     if (!isatty(STDERR_FILENO) || frame >= last_frame || now - bar->last_drawn < seconds_between_draws)
         return;
@@ -22,8 +25,9 @@ void progress_show(progress_bar *bar, uint64_t frame, uint64_t last_frame) {
     bar->is_drawn = true;
 
     char left[48] = "", line[160];
-    if (frame > 1) {
-        long seconds = (long)((now - bar->start) / (double)(frame - 1) * (double)(last_frame - frame)) + 1;
+    if (frame > bar->first_frame) {
+        double pace = (now - bar->start) / (double)(frame - bar->first_frame);
+        long seconds = (long)(pace * (double)(last_frame - frame)) + 1;
         snprintf(left, sizeof left, "  %ld:%02ld:%02ld left", seconds / 3600, seconds / 60 % 60, seconds % 60);
     }
     snprintf(line, sizeof line, "[%-*.*s] %3d%%  frame %llu/%llu%s", WIDTH, (int)(WIDTH * frame / last_frame), full,

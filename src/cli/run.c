@@ -1,10 +1,13 @@
 #include "cli/cli.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { FORMAT = 0x200, FORCE };
+enum { FORMAT = 0x200, FIELDS, FORCE, RESUME, CHECKPOINT };
 
 typedef struct job {
     input input;
@@ -15,7 +18,6 @@ typedef struct job {
     ts_sim *sim;
     progress_bar bar;
     size_t warnings_shown;
-    uint64_t frames;
 } job;
 
 static atomic_bool stop_wanted;
@@ -47,7 +49,10 @@ static void show_new_warnings(job *run) {
 
 static void after_frame(void *context, uint64_t frame, uint64_t last_frame) {
     job *run = context;
-    run->frames = frame + 1;
+    if (run->run_def.resume && !run->bar.has_begun)
+        fprintf(stderr,
+                frame ? "tetspring: resuming at frame %llu\n" : "tetspring: no checkpoint: starting at frame %llu\n",
+                (unsigned long long)frame);
     show_new_warnings(run);
     progress_show(&run->bar, frame, last_frame);
 }
@@ -81,11 +86,22 @@ static ts_status simulate(job *run, ts_error *error) {
     ts_sim_get_info(run->sim, &info, sizeof info);
     if (status == TS_OK && ts_sim_get_world(run->sim, 0, &world, sizeof world, NULL) == TS_OK)
         printf("%s: %llu frames, %g s in %llu steps, by %s kernels on %s\n", run->run_def.directory,
-               (unsigned long long)run->frames, world.time, (unsigned long long)world.steps, info.kernels, info.device);
+               (unsigned long long)world.frame + 1, world.time, (unsigned long long)world.steps, info.kernels,
+               info.device);
     if (status == TS_INTERRUPTED)
-        snprintf(error->message, sizeof error->message, "interrupted: %s holds the %llu frames that were finished",
-                 run->run_def.directory, (unsigned long long)run->frames);
+        snprintf(error->message, sizeof error->message,
+                 "interrupted: %s holds the frames that were finished; add --resume to go on", run->run_def.directory);
     return status;
+}
+
+static double parse_interval(const char *text, const struct argp_state *state) {
+    if (strcmp(text, "auto") == 0 || strcmp(text, "none") == 0)
+        return text[0] == 'a' ? 0 : -1;
+    char *end;
+    double seconds = strtod(text, &end);
+    if (end == text || *end || !(seconds >= 0))
+        argp_error(state, "--checkpoint takes seconds, auto or none, not \"%s\"", text);
+    return fmax(seconds, 1e-12);
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state) {
@@ -100,6 +116,15 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
         return 0;
     case FORMAT:
         run->run_def.formats = argument;
+        return 0;
+    case FIELDS:
+        run->run_def.fields = argument;
+        return 0;
+    case RESUME:
+        run->run_def.resume = true;
+        return 0;
+    case CHECKPOINT:
+        run->run_def.checkpoint_interval = parse_interval(argument, state);
         return 0;
     case FORCE:
         run->run_def.force = true;
@@ -116,7 +141,11 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
 int run_command(int argc, char **argv) {
     static const struct argp_option options[] = {
         {"output", 'o', "DIR", 0, "The folder to write to; it is made if need be", 0},
-        {"format", FORMAT, "LIST", 0, "The formats of the frames: vtu (the default), or none", 0},
+        {"format", FORMAT, "LIST", 0,
+         "The formats of the frames: any of vtu (the default), obj, ply, mdd, pc2 and npy, or none", 0},
+        {"fields", FIELDS, "LIST", 0, "More arrays for VTU frames: any of displacement, strain and von_mises", 0},
+        {"resume", RESUME, NULL, 0, "Go on from the checkpoint in the folder", 0},
+        {"checkpoint", CHECKPOINT, "SECONDS", 0, "The wall time between checkpoints, auto (the default) or none", 0},
         {"force", FORCE, NULL, 0, "Replace an earlier run in the folder", 0},
         {0},
     };

@@ -10,15 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* An open NAME.part. The first failure stays in `cause`, and later calls do nothing. */
-typedef struct part {
-    const ts_folder *folder;
-    const char *final_name;
-    char name[NAME_MAX + sizeof TS_PART];
-    int descriptor;
-    int cause;
-} part;
-
 static int make_folders(char *path) {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -61,99 +52,92 @@ ts_status ts_folder_remove(const ts_folder *folder, const char *name, ts_error *
     return TS_OK;
 }
 
-static part open_part(const ts_folder *folder, const char *name, bool is_new) {
-    part file = {.folder = folder, .final_name = name};
-    snprintf(file.name, sizeof file.name, "%s" TS_PART, name);
-    file.descriptor = openat(folder->descriptor, file.name,
-                             O_WRONLY | O_CLOEXEC | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), 0666);
-    file.cause = file.descriptor < 0 ? errno : 0;
-    return file;
-}
-
-static void put(part *file, size_t offset, ts_bytes bytes) {
-    for (size_t done = 0; !file->cause && done < bytes.count;) {
-        ssize_t written =
-            pwrite(file->descriptor, (const char *)bytes.start + done, bytes.count - done, (off_t)(offset + done));
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno != EINTR)
-            file->cause = errno;
-    }
-}
-
-static ts_status report(const part *file, ts_error *error) {
-    if (!file->cause)
-        return TS_OK;
-    bool is_full = file->cause == ENOSPC || file->cause == EDQUOT || file->cause == EFBIG;
-    return TS_FAIL(error, TS_WRITE_FAILED, "%s/%s: cannot be written: %s%s", file->folder->path, file->final_name,
-                   strerror(file->cause),
-                   is_full ? ". The disk is full or a size limit was reached: free some space, or write fewer frames"
-                           : "");
-}
-
-static void close_part(part *file) {
-    if (file->descriptor >= 0 && close(file->descriptor) != 0 && !file->cause)
-        file->cause = errno;
-}
-
-static void discard_if_failed(const part *file) {
-    if (file->cause && file->descriptor >= 0)
-        unlinkat(file->folder->descriptor, file->name, 0);
-}
-
-static ts_status publish(part *file, ts_error *error) {
-    close_part(file);
-    int folder = file->folder->descriptor;
-    if (!file->cause && renameat(folder, file->name, folder, file->final_name) != 0)
-        file->cause = errno;
-    discard_if_failed(file);
-    return report(file, error);
+bool ts_folder_has(const ts_folder *folder, const char *name) {
+    struct stat status;
+    return fstatat(folder->descriptor, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
 ts_status ts_folder_write(const ts_folder *folder, const char *name, const ts_bytes *pieces, size_t piece_count,
                           ts_error *error) {
-    part file = open_part(folder, name, true);
+    ts_file file = ts_file_create(folder, name);
     for (size_t i = 0, offset = 0; i < piece_count; offset += pieces[i++].count)
-        put(&file, offset, pieces[i]);
-    return publish(&file, error);
+        ts_file_put(&file, offset, pieces[i]);
+    return ts_file_publish(&file, error);
 }
 
-/* The tail is written every time, so that the disk still has room for it at the end. */
-static void extend(part *out, ts_growing *file, const char *text) {
-    size_t length = strlen(text);
-    put(out, file->size, (ts_bytes){text, length});
-    if (file->tail)
-        put(out, file->size + length, (ts_bytes){file->tail, strlen(file->tail)});
-    file->size += length;
+static void note_failure(ts_file *file, bool has_failed) {
+    if (has_failed && !file->cause)
+        file->cause = errno;
 }
 
-ts_status ts_growing_begin(const ts_folder *folder, ts_growing *file, const char *text, size_t room, ts_error *error) {
-    part out = open_part(folder, file->name, true);
-    extend(&out, file, text);
-    if (room && !out.cause)
-        fallocate(out.descriptor, FALLOC_FL_KEEP_SIZE, (off_t)file->size, (off_t)room);
-    close_part(&out);
-    discard_if_failed(&out);
-    file->kept = file->size;
-    file->exists = !out.cause;
-    return report(&out, error);
+ts_file ts_file_open(const ts_folder *folder, const char *name, int access) {
+    ts_file file = {folder, name, openat(folder->descriptor, name, access | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK), 0, 0};
+    struct stat status = {0};
+    note_failure(&file, file.descriptor < 0 || fstat(file.descriptor, &status) != 0);
+    if (!file.cause && !S_ISREG(status.st_mode))
+        file.cause = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    file.size = (size_t)status.st_size;
+    return file;
 }
 
-ts_status ts_growing_append(const ts_folder *folder, ts_growing *file, const char *text, ts_error *error) {
-    part out = open_part(folder, file->name, false);
-    extend(&out, file, text);
-    close_part(&out);
-    return report(&out, error);
+ts_file ts_file_create(const ts_folder *folder, const char *name) {
+    ts_file file = {folder, name,
+                    openat(folder->descriptor, TS_SPARE_NAME, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666), 0, 0};
+    note_failure(&file, file.descriptor < 0);
+    return file;
 }
 
-ts_status ts_growing_end(const ts_folder *folder, ts_growing *file, ts_error *error) {
-    if (!file->exists)
+void ts_file_get(ts_file *file, size_t offset, void *into, size_t count) {
+    for (size_t done = 0; !file->cause && done < count;) {
+        ssize_t got = pread(file->descriptor, (char *)into + done, count - done, (off_t)(offset + done));
+        if (got == 0)
+            file->cause = ENODATA;
+        note_failure(file, got < 0 && errno != EINTR);
+        done += got > 0 ? (size_t)got : 0;
+    }
+}
+
+void ts_file_put(ts_file *file, size_t offset, ts_bytes bytes) {
+    for (size_t done = 0; !file->cause && done < bytes.count;) {
+        ssize_t written =
+            pwrite(file->descriptor, (const char *)bytes.start + done, bytes.count - done, (off_t)(offset + done));
+        note_failure(file, written < 0 && errno != EINTR);
+        done += written > 0 ? (size_t)written : 0;
+    }
+}
+
+void ts_file_cut(ts_file *file, size_t size) {
+    note_failure(file, !file->cause && ftruncate(file->descriptor, (off_t)size) != 0);
+}
+
+void ts_file_sync(ts_file *file) {
+    note_failure(file, !file->cause && fdatasync(file->descriptor) != 0 && errno != EINVAL);
+}
+
+ts_status ts_file_close(ts_file *file, ts_error *error) {
+    note_failure(file, file->descriptor >= 0 && close(file->descriptor) != 0);
+    file->descriptor = -1;
+    if (!file->cause)
         return TS_OK;
-    part out = open_part(folder, file->name, false);
-    file->size = file->kept;
-    extend(&out, file, "");
-    if (!out.cause && ftruncate(out.descriptor, (off_t)(file->size + (file->tail ? strlen(file->tail) : 0))) != 0)
-        out.cause = errno;
-    file->exists = false;
-    return publish(&out, error);
+    bool is_full = file->cause == ENOSPC || file->cause == EDQUOT || file->cause == EFBIG;
+    return TS_FAIL(error, TS_WRITE_FAILED, "%s/%s: cannot be written: %s%s", file->folder->path, file->name,
+                   strerror(file->cause),
+                   is_full ? ". The disk is full or a size limit was reached: free some space, then add --resume" : "");
+}
+
+static ts_status close_and_rename(ts_file *file, const char *from, const char *to, ts_error *error) {
+    TS_TRY(ts_file_close(file, error));
+    note_failure(file, renameat(file->folder->descriptor, from, file->folder->descriptor, to) != 0);
+    return ts_file_close(file, error);
+}
+
+ts_status ts_file_rename(ts_file *file, const char *name, ts_error *error) {
+    return close_and_rename(file, file->name, name, error);
+}
+
+ts_status ts_file_publish(ts_file *file, ts_error *error) {
+    ts_status status = close_and_rename(file, TS_SPARE_NAME, file->name, error);
+    if (status != TS_OK)
+        ts_folder_remove(file->folder, TS_SPARE_NAME, NULL);
+    return status;
 }

@@ -1,4 +1,4 @@
-/* Files that appear under their names only when whole. Until then each is NAME.part. */
+/* The output folder. A file is written under one spare name and then renamed, so it appears only when whole. */
 #ifndef TS_OUTPUT_FOLDER_H
 #define TS_OUTPUT_FOLDER_H
 
@@ -7,6 +7,7 @@
 #include <limits.h>
 
 #define TS_PART ".part"
+#define TS_SPARE_NAME ".tetspring" TS_PART
 
 typedef struct ts_folder {
     const char *path;
@@ -18,26 +19,37 @@ typedef struct ts_bytes {
     size_t count;
 } ts_bytes;
 
-/* A file that grows with each frame. However the run ends, it is cut back to what was kept and closed by its tail. */
-typedef struct ts_growing {
-    char name[NAME_MAX + 1];
-    const char *tail;
-    size_t size, kept; /* bytes, without the tail */
-    bool exists;
-} ts_growing;
-
 /* Makes the folder and its parents if need be, and locks it against other runs. Close it even if this fails. */
 ts_status ts_folder_open(const char *path, ts_folder *folder, ts_error *error);
 void ts_folder_close(ts_folder *folder);
+bool ts_folder_has(const ts_folder *folder, const char *name);
 ts_status ts_folder_write(const ts_folder *folder, const char *name, const ts_bytes *pieces, size_t piece_count,
                           ts_error *error);
 /* A file that is not there counts as removed. */
 ts_status ts_folder_remove(const ts_folder *folder, const char *name, ts_error *error);
 
-/* Creates the part with its first text, which is kept. `room` more bytes are set aside on the disk if it allows. */
-ts_status ts_growing_begin(const ts_folder *folder, ts_growing *file, const char *text, size_t room, ts_error *error);
-ts_status ts_growing_append(const ts_folder *folder, ts_growing *file, const char *text, ts_error *error);
-/* Gives the file its name, or removes the part if that fails. Does nothing if it was never begun. */
-ts_status ts_growing_end(const ts_folder *folder, ts_growing *file, ts_error *error);
+/* An open file. The first failure stays in `cause`, as an errno, and later calls do nothing. */
+typedef struct ts_file {
+    const ts_folder *folder;
+    const char *name;
+    int descriptor, cause;
+    size_t size; /* when it was opened */
+} ts_file;
+
+/* An ordinary file that is there already; `access` is O_RDONLY or O_WRONLY. */
+ts_file ts_file_open(const ts_folder *folder, const char *name, int access);
+/* A new file under the spare name. */
+ts_file ts_file_create(const ts_folder *folder, const char *name);
+/* Fails with ENODATA if the file ends too soon. */
+void ts_file_get(ts_file *file, size_t offset, void *into, size_t count);
+void ts_file_put(ts_file *file, size_t offset, ts_bytes bytes);
+void ts_file_cut(ts_file *file, size_t size);
+/* Waits until the contents would outlast a power cut. */
+void ts_file_sync(ts_file *file);
+/* Each of these closes the file, and reports its failure as one of writing. */
+ts_status ts_file_close(ts_file *file, ts_error *error);
+ts_status ts_file_rename(ts_file *file, const char *name, ts_error *error);
+/* Gives a created file its name, or removes it after a failure. */
+ts_status ts_file_publish(ts_file *file, ts_error *error);
 
 #endif

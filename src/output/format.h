@@ -1,45 +1,62 @@
-/* The formats of frames. A new one is a file like vtu.c and a row of the table in format.c. */
+/* The formats of frames. A new one is a ts_format and a row at the end of the table in format.c. */
 #ifndef TS_OUTPUT_FORMAT_H
 #define TS_OUTPUT_FORMAT_H
 
-#include "mesh/mesh.h"
-#include "output/folder.h"
+#include "output/growing.h"
+#include "output/poses.h"
 
-/* One body at one frame. */
-typedef struct ts_pose {
-    double *positions, *velocities;
-} ts_pose;
+typedef struct ts_frame {
+    double *readings; /* a row of the log; the first is the time */
+    size_t reading_count;
+    const ts_pose *poses; /* for each body */
+} ts_frame;
 
 /* One body's files in one format. */
-typedef struct ts_track {
+typedef struct ts_reel {
     const struct ts_format *format;
     const ts_folder *folder;
+    const ts_scene *scene;
+    ts_field_set fields;
     size_t body;
     const char *name;
-    const ts_mesh *mesh;
-    ts_growing series; /* BODY.EXTENSION: the format begins it and appends to it, and the writer ends it */
-    void *prepared;    /* the format's own */
-} ts_track;
+    const ts_mesh *mesh; /* the one that frames show */
+    ts_growing series;   /* BODY.EXTENSION: the format appends to it, and the writer does the rest */
+    void *prepared;      /* the format's own */
+} ts_reel;
 
+/* Its functions are called in the C locale, and may be NULL but for `write`. */
 typedef struct ts_format {
     const char *name;
     const char *frame_extension;  /* of BODY_0000.EXTENSION, or NULL */
     const char *series_extension; /* of BODY.EXTENSION, or NULL */
-    ts_status (*begin)(ts_track *track, ts_pool *pool, ts_error *error);
-    /* Runs on the writer's thread, in the C locale. */
-    ts_status (*write)(ts_track *track, const char *frame_name, double time, ts_pose pose, ts_error *error);
+    bool has_base;                /* BODY.obj goes with the series */
+    /* Writes nothing. */
+    ts_status (*prepare)(ts_reel *reel, ts_pool *pool, ts_error *error);
+    /* What stands before so many frames in the series. */
+    ts_status (*head)(const ts_reel *reel, uint64_t frames, ts_pool *pool, ts_bytes *head, ts_error *error);
+    size_t (*measure_head)(uint32_t first_word); /* if its size varies */
+    /* Runs on the writer's thread. */
+    ts_status (*write)(ts_reel *reel, const char *frame_name, const ts_frame *frame, ts_error *error);
 } ts_format;
 
-extern const ts_format ts_vtu_format;
+extern const ts_format ts_vtu_format, ts_obj_format, ts_ply_format, ts_mdd_format, ts_pc2_format, ts_npy_format;
+
+#define TS_BASE_EXTENSION "obj"
+/* The body at rest, for a cache to move. */
+ts_status ts_write_base(const ts_reel *reel, ts_error *error);
 
 /* Bit i stands for ts_format_at(i). */
 typedef uint32_t ts_format_set;
 
 /* NULL past the last one. */
 const ts_format *ts_format_at(size_t index);
-/* A comma-separated list, or "none". */
+const char *ts_format_name(size_t index);
+const char *ts_field_name(size_t index);
+/* Each takes a comma-separated list, or "none". */
 ts_status ts_formats_parse(const char *list, ts_format_set *formats, ts_error *error);
+ts_status ts_fields_parse(const char *list, ts_field_set *fields, ts_error *error);
+/* The list that gives a set of formats or of fields. */
+void ts_spell_set(uint32_t set, const char *(*name_at)(size_t), char list[NAME_MAX + 1]);
 void ts_frame_name(char name[NAME_MAX + 1], const char *body, uint64_t frame, const char *extension);
-void ts_series_name(char name[NAME_MAX + 1], const char *body, const char *extension);
 
 #endif

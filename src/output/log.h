@@ -2,15 +2,21 @@
 #ifndef TS_OUTPUT_LOG_H
 #define TS_OUTPUT_LOG_H
 
-#include "base/pool.h"
+#include "output/format.h"
 
-#define TS_LOG_NAME "log.csv"
+#define TS_LOG_STEM "log"
+#define TS_LOG_NAME TS_LOG_STEM ".csv"
+
+extern const ts_format ts_log_format;
 
 size_t ts_log_column_count(const ts_scene *scene);
-ts_status ts_log_header(const ts_scene *scene, ts_pool *pool, char **text, ts_error *error);
-/* Reads a value for each column from world 0. The first is the time. */
-ts_status ts_log_read(ts_sim *sim, double *readings, ts_error *error);
-/* To be called in the C locale. */
-ts_status ts_log_row(const double *readings, size_t count, ts_pool *pool, char **text, ts_error *error);
+/* The first frame at or past the duration. */
+uint64_t ts_last_frame(const ts_scene *scene);
+/* Any text as one cell, without a comma. */
+ts_status ts_log_cell(const char *text, ts_pool *pool, char **cell, ts_error *error);
+/* The line of the columns' names. */
+ts_status ts_log_header(const ts_scene *scene, ts_pool *pool, ts_bytes *head, ts_error *error);
+/* Reads a value for each column from the world with this index. The first is the time. */
+ts_status ts_log_read(ts_sim *sim, size_t index, double *readings, ts_error *error);
 
 #endif

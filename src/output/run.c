@@ -1,67 +1,143 @@
+#include "base/clock.h"
 #include "base/sized.h"
-#include "output/summary.h"
-#include "output/writer.h"
+#include "output/checkpoint.h"
+#include "output/claim.h"
+#include "output/log.h"
+
+/* Left to itself, a run takes a checkpoint this often, or less often where that would cost more than this share. */
+#define USUAL_CHECKPOINT_SECONDS 1.0
+#define MOST_CHECKPOINT_SHARE 0.02
+
+typedef struct job {
+    ts_sim *sim;
+    ts_run_def def;
+    ts_folder folder;
+    ts_summary summary;
+    ts_writer writer;
+    uint64_t last_frame;
+    double last_checkpoint; /* on the wall clock */
+} job;
 
 void ts_run_defaults(ts_run_def *def, size_t size) {
     const ts_run_def defaults = {.formats = "vtu"};
     ts_sized_give_def(def, size, &defaults, sizeof defaults);
 }
 
-/* The first frame at or past the duration. A product that is whole but for rounding counts as whole. */
-static uint64_t last_frame_of(const ts_scene *scene) {
-    ts_scene_def settings;
-    ts_scene_get_settings(scene, &settings, sizeof settings);
-    return (uint64_t)ceil(settings.duration * settings.fps * (1 - 1e-12));
+static ts_status take_contents(job *run, ts_contents *contents, ts_error *error) {
+    const ts_run_def *def = &run->def;
+    TS_TRY(ts_formats_parse(def->formats ? def->formats : "vtu", &contents->formats, error));
+    TS_TRY(ts_fields_parse(def->fields ? def->fields : "none", &contents->fields, error));
+    if (contents->fields && !(contents->formats & 1))
+        return TS_FAIL(error, TS_BAD_INPUT, "only VTU frames carry fields: add vtu to the formats");
+    if (def->force && def->resume)
+        return TS_FAIL(error, TS_BAD_INPUT, "--force replaces an earlier run and --resume goes on with it: give one");
+    if (isnan(def->checkpoint_interval))
+        return TS_FAIL(error, TS_BAD_INPUT, "`checkpoint_interval` must be a number");
+    run->last_frame = ts_last_frame(ts_sim_scene(run->sim, 0));
+    contents->frames = run->last_frame + 1;
+    contents->scene = ts_fingerprint_of(ts_sim_scene(run->sim, 0));
+    return TS_OK;
 }
 
-static ts_status simulate(ts_sim *sim, const ts_run_def *def, uint64_t last_frame, ts_writer *writer, ts_error *error) {
-    for (ts_status moved = TS_OK;;) {
+/* Whatever can be refused is refused before the first file changes. */
+static ts_status begin(job *run, ts_contents contents, ts_error *error) {
+    ts_claim claim = run->def.force ? TS_CLAIM_REPLACE : TS_CLAIM_NOTHING;
+    if (run->def.resume)
+        claim = ts_folder_has(&run->folder, TS_CHECKPOINT_NAME) ? TS_CLAIM_CONTINUE : TS_CLAIM_REPEAT;
+    ts_world_info world;
+    TS_TRY(ts_sim_get_world(run->sim, 0, &world, sizeof world, error));
+    if (world.status != TS_OK && claim != TS_CLAIM_CONTINUE)
+        return TS_FAIL(error, world.status, "the world diverged before the run began");
+    TS_TRY(ts_summary_prepare(&run->summary, run->sim, &contents, error));
+    TS_TRY(ts_writer_prepare(&run->writer, &run->folder, run->sim, contents, error));
+    run->writer.first_frame = world.frame;
+    if (claim == TS_CLAIM_CONTINUE)
+        TS_TRY(ts_checkpoint_read(&run->writer, error));
+    TS_TRY(ts_claim_check(&run->folder, run->summary.record, claim, error));
+    if (claim == TS_CLAIM_CONTINUE)
+        TS_TRY(ts_checkpoint_restore(&run->writer, run->sim, error));
+    TS_TRY(ts_claim_clear(&run->folder, claim, run->writer.frames, error));
+    TS_TRY(ts_summary_begin(&run->summary, &run->folder, error));
+    return ts_writer_begin(&run->writer, error);
+}
+
+static bool is_checkpoint_due(const job *run) {
+    double interval = run->def.checkpoint_interval;
+    if (interval == 0)
+        interval = fmax(USUAL_CHECKPOINT_SECONDS, run->writer.checkpoint_seconds / MOST_CHECKPOINT_SHARE);
+    return interval > 0 && run->writer.frames > 0 && ts_clock() - run->last_checkpoint >= interval;
+}
+
+static ts_status add_frame(job *run, ts_error *error) {
+    TS_TRY(ts_writer_wait(&run->writer, error));
+    if (is_checkpoint_due(run)) {
+        TS_TRY(ts_checkpoint_take(&run->writer, run->sim, error));
+        run->last_checkpoint = ts_clock();
+    }
+    return ts_writer_add(&run->writer, run->sim, error);
+}
+
+static ts_status reach_frame(ts_sim *sim, uint64_t frame, ts_error *error) {
+    for (;;) {
         ts_world_info world;
         TS_TRY(ts_sim_get_world(sim, 0, &world, sizeof world, error));
-        if (world.status != TS_OK && moved == TS_OK)
-            return TS_FAIL(error, world.status, "the world diverged before the run began");
-        TS_TRY(world.status);
-        TS_TRY(ts_writer_add(writer, sim, error));
-        if (def->progress)
-            def->progress(def->context, world.frame, last_frame);
-        if (world.frame >= last_frame)
-            return TS_OK;
-        moved = ts_sim_next_frame(sim, error);
+        if (world.status != TS_OK || world.frame >= frame)
+            return world.status;
+        ts_status moved = ts_sim_next_frame(sim, error);
         if (moved != TS_DIVERGED) /* which may be another world's doing */
             TS_TRY(moved);
     }
 }
 
-static ts_status run_in(const ts_folder *folder, ts_sim *sim, const ts_run_def *def, ts_format_set formats,
-                        ts_error *error) {
-    const ts_scene *scene = ts_sim_scene(sim, 0);
-    const uint64_t last_frame = last_frame_of(scene);
-    ts_summary summary;
-    ts_writer writer = {0};
-    ts_status status = ts_summary_begin(&summary, folder, sim, formats, last_frame + 1, def->force, error);
-    if (status == TS_OK)
-        status = ts_writer_begin(&writer, folder, scene, formats, error);
-    if (status == TS_OK)
-        status = simulate(sim, def, last_frame, &writer, error);
-    /* Lost output outranks whatever else ended the run. */
-    ts_status ended = ts_writer_end(&writer, error);
-    status = ended == TS_OK ? status : ended;
-    bool has_failed = status != TS_OK && status != TS_INTERRUPTED;
-    ended = ts_summary_end(&summary, folder, sim, writer.frames, status, error->message, has_failed ? NULL : error);
-    return has_failed || ended == TS_OK ? status : ended;
+static ts_status simulate(job *run, ts_error *error) {
+    const uint64_t first = run->writer.first_frame;
+    for (uint64_t frame = first + run->writer.frames; frame <= run->last_frame || frame == first; frame++) {
+        TS_TRY(reach_frame(run->sim, frame, error));
+        TS_TRY(add_frame(run, error));
+        if (run->def.progress)
+            run->def.progress(run->def.context, frame, run->last_frame);
+    }
+    return TS_OK;
+}
+
+static ts_status leave_checkpoint(job *run, ts_error *error) {
+    TS_TRY(ts_writer_wait(&run->writer, error));
+    TS_TRY(ts_checkpoint_take(&run->writer, run->sim, error));
+    return ts_checkpoint_write(&run->writer, error);
+}
+
+/* Lost output outranks whatever else ended the run. */
+static ts_status worse(ts_status earlier, ts_status later) {
+    return later == TS_OK ? earlier : later;
+}
+
+static bool has_failed(ts_status status) {
+    return status != TS_OK && status != TS_INTERRUPTED;
+}
+
+static ts_status run_in_folder(job *run, ts_contents contents, ts_error *error) {
+    ts_status status = begin(run, contents, error);
+    if (status == TS_OK) {
+        status = simulate(run, error);
+        if (!has_failed(status) && run->def.checkpoint_interval >= 0)
+            status = worse(status, leave_checkpoint(run, error));
+    }
+    status = worse(status, ts_writer_end(&run->writer, error));
+    ts_status ended = ts_summary_end(&run->summary, &run->folder, run->sim, run->writer.frames, status, error->message,
+                                     has_failed(status) ? NULL : error);
+    return has_failed(status) ? status : worse(status, ended);
 }
 
 ts_status ts_run(ts_sim *sim, const ts_run_def *def, ts_error *error) {
-    ts_run_def ours;
-    ts_format_set formats;
-    ts_run_defaults(&ours, sizeof ours);
-    TS_TRY(ts_sized_take_def(&ours, sizeof ours, def, error));
-    TS_TRY(ts_formats_parse(ours.formats ? ours.formats : "vtu", &formats, error));
-    ts_folder folder;
+    job run = {.sim = sim, .last_checkpoint = -INFINITY};
+    ts_contents contents;
+    ts_run_defaults(&run.def, sizeof run.def);
+    TS_TRY(ts_sized_take_def(&run.def, sizeof run.def, def, error));
+    TS_TRY(take_contents(&run, &contents, error));
     ts_error cause = {""}; /* the summary wants it even if the caller does not */
-    ts_status status = ts_folder_open(ours.directory, &folder, &cause);
+    ts_status status = ts_folder_open(run.def.directory, &run.folder, &cause);
     if (status == TS_OK)
-        status = run_in(&folder, sim, &ours, formats, &cause);
-    ts_folder_close(&folder);
+        status = run_in_folder(&run, contents, &cause);
+    ts_folder_close(&run.folder);
     return status == TS_OK ? TS_OK : TS_FAIL(error, status, "%s", cause.message);
 }

@@ -4,7 +4,7 @@
 #ifndef TS_OUTPUT_SUMMARY_H
 #define TS_OUTPUT_SUMMARY_H
 
-#include "output/format.h"
+#include "output/writer.h"
 
 #include <jansson.h>
 
@@ -12,19 +12,15 @@
 
 typedef struct ts_summary {
     json_t *record;
-    ts_growing file;
+    size_t part_size; /* without its padding; 0 until it is begun */
     double start, first_step;
 } ts_summary;
 
-/* Claims the folder for at most `frames` frames. End the summary even if this fails. */
-ts_status ts_summary_begin(ts_summary *summary, const ts_folder *folder, ts_sim *sim, ts_format_set formats,
-                           uint64_t frames, bool force, ts_error *error);
+/* Makes the record. End the summary even if this fails. */
+ts_status ts_summary_prepare(ts_summary *summary, ts_sim *sim, const ts_contents *contents, ts_error *error);
+ts_status ts_summary_begin(ts_summary *summary, const ts_folder *folder, ts_error *error);
 /* `cause` is the message that goes with a failed `outcome`. */
 ts_status ts_summary_end(ts_summary *summary, const ts_folder *folder, ts_sim *sim, uint64_t frames, ts_status outcome,
                          const char *cause, ts_error *error);
-
-/* Makes way for the files of `record`. Refuses, having changed nothing, if the folder holds an earlier run and `force`
- * is false, or if a file that no run wrote has a name that is needed. */
-ts_status ts_claim_folder(const ts_folder *folder, const json_t *record, bool force, ts_error *error);
 
 #endif

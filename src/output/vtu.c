@@ -6,64 +6,100 @@
 
 #include <string.h>
 
-enum { TYPES, OFFSETS, CONNECTIVITY, POSITIONS, VELOCITIES, ARRAY_COUNT };
-enum { VTK_TRIANGLE = 5, VTK_TETRA = 10 };
+enum { TYPES, OFFSETS, CONNECTIVITY, POSITIONS, FIELDS, VELOCITIES = FIELDS + TS_FIELD_COUNT, ARRAY_COUNT };
+enum { VTK_TRIANGLE = 5, VTK_POLYGON = 7, VTK_QUAD = 9, VTK_TETRA = 10 };
 
-/* What every frame of a body shares. */
+static const struct label {
+    const char *before, *attributes; /* a field's name is added */
+} labels[ARRAY_COUNT] = {
+    [VELOCITIES] = {"<PointData Vectors=\"velocity\">\n", "type=\"Float64\" NumberOfComponents=\"3\" Name=\"velocity"},
+    [FIELDS + TS_FIELD_VON_MISES] = {"", "type=\"Float32\" Name=\""},
+    [FIELDS + TS_FIELD_STRAIN] = {"", "type=\"Float32\" Name=\""},
+    [FIELDS + TS_FIELD_DISPLACEMENT] = {"", "type=\"Float64\" NumberOfComponents=\"3\" Name=\""},
+    [POSITIONS] = {"</PointData>\n<Points>\n", "type=\"Float64\" NumberOfComponents=\"3\" Name=\"Points"},
+    [CONNECTIVITY] = {"</Points>\n<Cells>\n", "type=\"Int32\" Name=\"connectivity"},
+    [OFFSETS] = {"", "type=\"Int32\" Name=\"offsets"},
+    [TYPES] = {"", "type=\"UInt8\" Name=\"types"},
+};
+
+/* What every frame of a body shares. An array of no bytes is left out. */
 typedef struct grid {
     char *header;
     ts_bytes arrays[ARRAY_COUNT];
+    void *fields[TS_FIELD_COUNT];
 } grid;
 
-static ts_status describe(grid *shared, size_t vertex_count, size_t cell_count, ts_pool *pool, ts_error *error) {
-    size_t starts[ARRAY_COUNT] = {0};
-    for (int i = 1; i < ARRAY_COUNT; i++)
-        starts[i] = starts[i - 1] + sizeof(uint64_t) + shared->arrays[i - 1].count;
+static ts_status describe(grid *shared, size_t vertex_count, ts_pool *pool, ts_error *error) {
+    char *list = "";
+    for (size_t i = 0, offset = 0; i < ARRAY_COUNT; i++) {
+        if (!shared->arrays[i].count)
+            continue;
+        const char *field = i >= FIELDS && i < VELOCITIES ? ts_field_name(i - FIELDS) : "";
+        TS_TRY(ts_pool_print(pool, &list, error, "%s<DataArray %s%s\" format=\"appended\" offset=\"%zu\"/>\n%s",
+                             labels[i].before, labels[i].attributes, field, offset, list));
+        offset += sizeof(uint64_t) + shared->arrays[i].count;
+    }
     return ts_pool_print(
         pool, &shared->header, error,
         "<?xml version=\"1.0\"?>\n"
-        "<VTKFile type=\"UnstructuredGrid\" version=\"1.0\" byte_order=\"%s\" header_type=\"UInt64\">\n"
-        "<UnstructuredGrid>\n<Piece NumberOfPoints=\"%zu\" NumberOfCells=\"%zu\">\n<PointData Vectors=\"velocity\">\n"
-        "<DataArray type=\"Float64\" Name=\"velocity\" NumberOfComponents=\"3\" format=\"appended\" offset=\"%zu\"/>\n"
-        "</PointData>\n<Points>\n"
-        "<DataArray type=\"Float64\" Name=\"Points\" NumberOfComponents=\"3\" format=\"appended\" offset=\"%zu\"/>\n"
-        "</Points>\n<Cells>\n"
-        "<DataArray type=\"Int32\" Name=\"connectivity\" format=\"appended\" offset=\"%zu\"/>\n"
-        "<DataArray type=\"Int32\" Name=\"offsets\" format=\"appended\" offset=\"%zu\"/>\n"
-        "<DataArray type=\"UInt8\" Name=\"types\" format=\"appended\" offset=\"%zu\"/>\n"
+        "<VTKFile type=\"UnstructuredGrid\" version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n"
+        "<UnstructuredGrid>\n<Piece NumberOfPoints=\"%zu\" NumberOfCells=\"%zu\">\n%s"
         "</Cells>\n</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_",
-        __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "BigEndian" : "LittleEndian", vertex_count, cell_count,
-        starts[VELOCITIES], starts[POSITIONS], starts[CONNECTIVITY], starts[OFFSETS], starts[TYPES]);
+        vertex_count, shared->arrays[TYPES].count, list);
 }
 
-static ts_status begin(ts_track *track, ts_pool *pool, ts_error *error) {
-    const ts_mesh *mesh = track->mesh;
-    size_t cell_count = ts_mesh_element_count(mesh), corner_count = ts_mesh_corner_count(mesh);
-    if (corner_count * cell_count > INT32_MAX || mesh->vertex_count > INT32_MAX)
-        return TS_FAIL(error, TS_BAD_INPUT, "%s is too large for the 32-bit indices of a VTU frame", track->name);
-    grid *shared;
+/* A solid's tets, or a surface's faces as they came. */
+static ts_status list_cells(const ts_reel *reel, grid *shared, ts_pool *pool, ts_error *error) {
+    const ts_mesh *mesh = reel->mesh;
+    const ts_polygons *faces = mesh->polygons.count ? &mesh->polygons : NULL;
+    size_t count = faces ? faces->count : ts_mesh_element_count(mesh), width = ts_mesh_corner_count(mesh);
+    size_t corner_count = faces ? faces->starts[count] : width * count;
+    if (corner_count > INT32_MAX || mesh->vertex_count > INT32_MAX)
+        return TS_FAIL(error, TS_BAD_INPUT, "%s is too large for the 32-bit indices of a VTU frame", reel->name);
     uint8_t *types;
-    int32_t *ends;
-    TS_NEW(pool, shared, 1, error);
-    TS_NEW(pool, types, cell_count, error);
-    TS_NEW(pool, ends, cell_count, error);
-    memset(types, mesh->tet_count ? VTK_TETRA : VTK_TRIANGLE, cell_count);
-    for (size_t i = 0; i < cell_count; i++)
-        ends[i] = (int32_t)(corner_count * (i + 1));
-    shared->arrays[TYPES] = (ts_bytes){types, cell_count};
-    shared->arrays[OFFSETS] = (ts_bytes){ends, cell_count * sizeof *ends};
-    shared->arrays[CONNECTIVITY] = (ts_bytes){ts_mesh_elements(mesh), corner_count * cell_count * sizeof(uint32_t)};
-    shared->arrays[POSITIONS].count = shared->arrays[VELOCITIES].count = 3 * mesh->vertex_count * sizeof(double);
-    track->prepared = shared;
-    TS_TRY(describe(shared, mesh->vertex_count, cell_count, pool, error));
-    track->series.tail = "</Collection>\n</VTKFile>\n";
-    return ts_growing_begin(
-        track->folder, &track->series,
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n", 0,
-        error);
+    uint32_t *ends;
+    TS_NEW(pool, types, count, error);
+    TS_NEW(pool, ends, count, error);
+    for (size_t i = 0; i < count; i++) {
+        size_t corners = faces ? faces->starts[i + 1] - faces->starts[i] : width;
+        ends[i] = (uint32_t)corners + (i ? ends[i - 1] : 0);
+        types[i] = mesh->tet_count ? VTK_TETRA : corners == 3 ? VTK_TRIANGLE : corners == 4 ? VTK_QUAD : VTK_POLYGON;
+    }
+    shared->arrays[TYPES] = (ts_bytes){types, count};
+    shared->arrays[OFFSETS] = (ts_bytes){ends, count * sizeof *ends};
+    shared->arrays[CONNECTIVITY] =
+        (ts_bytes){faces ? faces->vertices : ts_mesh_elements(mesh), corner_count * sizeof(uint32_t)};
+    return TS_OK;
 }
 
-static ts_status list_frame(ts_track *track, const char *frame_name, double time, ts_error *error) {
+static ts_status prepare(ts_reel *reel, ts_pool *pool, ts_error *error) {
+    size_t count = reel->mesh->vertex_count;
+    grid *shared;
+    TS_NEW(pool, shared, 1, error);
+    TS_TRY(list_cells(reel, shared, pool, error));
+    shared->arrays[POSITIONS].count = shared->arrays[VELOCITIES].count = 3 * count * sizeof(double);
+    for (size_t field = 0; field < TS_FIELD_COUNT; field++) {
+        size_t width = field == TS_FIELD_DISPLACEMENT ? 3 * sizeof(double) : sizeof(float);
+        if (!(reel->fields >> field & 1))
+            continue;
+        if (!(shared->fields[field] = ts_pool_allocate(pool, count, width, error)))
+            return TS_NO_MEMORY;
+        shared->arrays[FIELDS + field] = (ts_bytes){shared->fields[field], count * width};
+    }
+    reel->prepared = shared;
+    reel->series.tail = "</Collection>\n</VTKFile>\n";
+    return describe(shared, count, pool, error);
+}
+
+static ts_status collection_head(const ts_reel *reel, uint64_t frames, ts_pool *pool, ts_bytes *head, ts_error *error) {
+    static const char text[] =
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
+    (void)reel, (void)frames, (void)pool, (void)error;
+    *head = (ts_bytes){text, strlen(text)};
+    return TS_OK;
+}
+
+static ts_status list_frame(ts_reel *reel, const char *frame_name, double time, ts_error *error) {
     static const char special[] = "&<>\"";
     static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;"};
     char escaped[NAME_MAX * sizeof "&quot;"], *end = escaped, *row;
@@ -77,25 +113,44 @@ static ts_status list_frame(ts_track *track, const char *frame_name, double time
     *end = '\0';
     TS_SCRATCH(scratch);
     TS_TRY(ts_pool_print(&scratch, &row, error, "<DataSet timestep=\"%.15g\" file=\"%s\"/>\n", time, escaped));
-    return ts_growing_append(track->folder, &track->series, row, error);
+    return ts_growing_append(&reel->series, (ts_bytes){row, strlen(row)}, error);
 }
 
-static ts_status write_frame(ts_track *track, const char *frame_name, double time, ts_pose pose, ts_error *error) {
+static void fill_fields(const grid *frame, const ts_mesh *mesh, ts_pose pose) {
+    double *displacements = frame->fields[TS_FIELD_DISPLACEMENT];
+    for (size_t i = 0; displacements && i < 3 * mesh->vertex_count; i++)
+        displacements[i] = pose.positions[i] - mesh->positions[i];
+    for (size_t field = TS_FIELD_STRAIN; field < TS_FIELD_COUNT; field++) {
+        float *values = frame->fields[field];
+        /* A vertex that rides outside its tet has weights below 0. */
+        for (size_t i = 0; values && i < mesh->vertex_count; i++)
+            values[i] = (float)fmax(pose.measures[3 * i + field], 0);
+    }
+}
+
+static ts_status write_frame(ts_reel *reel, const char *frame_name, const ts_frame *frame, ts_error *error) {
     static const char footer[] = "\n</AppendedData>\n</VTKFile>\n";
-    grid frame = *(const grid *)track->prepared;
-    frame.arrays[POSITIONS].start = pose.positions;
-    frame.arrays[VELOCITIES].start = pose.velocities;
+    const ts_pose pose = frame->poses[reel->body];
+    grid *shared = reel->prepared;
+    shared->arrays[POSITIONS].start = pose.positions;
+    shared->arrays[VELOCITIES].start = pose.velocities;
+    fill_fields(shared, reel->mesh, pose);
     uint64_t sizes[ARRAY_COUNT];
-    ts_bytes pieces[2 * ARRAY_COUNT + 2] = {{frame.header, strlen(frame.header)}};
+    ts_bytes pieces[2 * ARRAY_COUNT + 2] = {{shared->header, strlen(shared->header)}};
     size_t count = 1;
     for (int i = 0; i < ARRAY_COUNT; i++) {
-        sizes[i] = frame.arrays[i].count;
-        pieces[count++] = (ts_bytes){&sizes[i], sizeof sizes[i]};
-        pieces[count++] = frame.arrays[i];
+        sizes[i] = shared->arrays[i].count;
+        pieces[count++] = (ts_bytes){&sizes[i], sizes[i] ? sizeof sizes[i] : 0};
+        pieces[count++] = shared->arrays[i];
     }
     pieces[count++] = (ts_bytes){footer, strlen(footer)};
-    TS_TRY(ts_folder_write(track->folder, frame_name, pieces, count, error));
-    return list_frame(track, frame_name, time, error);
+    TS_TRY(ts_folder_write(reel->folder, frame_name, pieces, count, error));
+    return list_frame(reel, frame_name, frame->readings[0], error);
 }
 
-const ts_format ts_vtu_format = {"vtu", "vtu", "pvd", begin, write_frame};
+const ts_format ts_vtu_format = {.name = "vtu",
+                                 .frame_extension = "vtu",
+                                 .series_extension = "pvd",
+                                 .prepare = prepare,
+                                 .head = collection_head,
+                                 .write = write_frame};

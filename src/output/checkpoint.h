@@ -1,0 +1,19 @@
+/* checkpoint.bin: which scene it is of, how much of each file was written, and the world. The world may stand at a
+ * frame that is not yet written, or part of the way to the next. */
+#ifndef TS_OUTPUT_CHECKPOINT_H
+#define TS_OUTPUT_CHECKPOINT_H
+
+#include "output/writer.h"
+
+#define TS_CHECKPOINT_NAME "checkpoint.bin"
+
+/* Takes one into the writer's memory, while its thread is not running. */
+ts_status ts_checkpoint_take(ts_writer *writer, ts_sim *sim, ts_error *error);
+/* Writes the one that was taken, if any. */
+ts_status ts_checkpoint_write(ts_writer *writer, ts_error *error);
+/* Sets the writer's frames and series from the folder's checkpoint, if it suits them. Changes no file. */
+ts_status ts_checkpoint_read(ts_writer *writer, ts_error *error);
+/* Sets the world from the one that was read. */
+ts_status ts_checkpoint_restore(ts_writer *writer, ts_sim *sim, ts_error *error);
+
+#endif

@@ -1,0 +1,115 @@
+/* Checkpoints hold these hashes, so what a function feeds to its hash never changes. New keys get a new aspect. */
+#include "output/fingerprint.h"
+
+#include "base/hash.h"
+#include "scene/scene.h"
+
+#include <string.h>
+
+static void feed(uint64_t *hash, const void *bytes, size_t count) {
+    *hash = ts_hash(ts_hash(*hash ? *hash : TS_HASH_START, &(uint64_t){count}, sizeof(uint64_t)), bytes, count);
+}
+
+#define FEED(hash, ...) feed(hash, (const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__}))
+#define FEED_ARRAY(hash, array, count) feed(hash, array, (count) * sizeof *(array))
+
+static void feed_motion(uint64_t *hash, const ts_motion *motion) {
+    FEED_ARRAY(hash, motion->pivot, 3);
+    FEED_ARRAY(hash, motion->keys, motion->key_count);
+}
+
+static void feed_settings(uint64_t *hash, const ts_scene *scene) {
+    FEED(hash, scene->settings.fps, scene->settings.step, scene->settings.mass_shift);
+    FEED_ARRAY(hash, scene->settings.gravity, 3);
+}
+
+static void feed_bodies(uint64_t *hash, const ts_scene *scene) {
+    for (const ts_body *body = scene->bodies; body != scene->bodies + scene->body_count; body++) {
+        const ts_mesh *mesh = body->mesh;
+        FEED_ARRAY(hash, body->name, strlen(body->name));
+        FEED_ARRAY(hash, body->velocity, 3);
+        FEED_ARRAY(hash, body->spin, 3);
+        FEED_ARRAY(hash, mesh->positions, 3 * mesh->vertex_count);
+        FEED_ARRAY(hash, mesh->tets, 4 * mesh->tet_count);
+        FEED_ARRAY(hash, mesh->triangles, 3 * mesh->triangle_count);
+    }
+}
+
+static void feed_materials(uint64_t *hash, const ts_scene *scene) {
+    for (const ts_body *body = scene->bodies; body != scene->bodies + scene->body_count; body++) {
+        for (const ts_material_def *of = body->materials; of != body->materials + body->material_count; of++)
+            FEED(hash, of->young, of->poisson, of->density, of->thickness, of->bending, of->edge, of->area, of->volume,
+                 of->damping, of->viscosity, of->drag);
+        FEED_ARRAY(hash, body->element_material, body->element_material ? ts_mesh_element_count(body->mesh) : 0);
+    }
+}
+
+static void feed_pins(uint64_t *hash, const ts_scene *scene) {
+    for (size_t i = 0; i < scene->pin_count; i++) {
+        const ts_pin *pin = &scene->pins[i];
+        FEED_ARRAY(hash, pin->name, strlen(pin->name));
+        FEED(hash, (double)pin->body, pin->axes);
+        FEED_ARRAY(hash, pin->vertices, pin->vertex_count);
+        feed_motion(hash, &pin->motion);
+    }
+}
+
+static void feed_loads(uint64_t *hash, const ts_scene *scene) {
+    for (size_t i = 0; i < scene->load_count; i++) {
+        const ts_load *load = &scene->loads[i];
+        FEED(hash, (double)load->body);
+        FEED_ARRAY(hash, load->vertices, load->vertex_count);
+        FEED_ARRAY(hash, load->keys, load->key_count);
+    }
+}
+
+static void feed_colliders(uint64_t *hash, const ts_scene *scene) {
+    for (size_t i = 0; i < scene->collider_count; i++) {
+        const ts_collider *collider = &scene->colliders[i];
+        const ts_collider_def *def = &collider->def;
+        const double *vectors[] = {def->point, def->normal, def->to, def->extent, def->rotate};
+        FEED_ARRAY(hash, collider->name, strlen(collider->name));
+        FEED(hash, def->shape, def->radius, def->friction);
+        for (size_t j = 0; j < sizeof vectors / sizeof *vectors; j++)
+            FEED_ARRAY(hash, vectors[j], 3);
+        feed_motion(hash, &collider->motion);
+    }
+}
+
+static void feed_surfaces(uint64_t *hash, const ts_scene *scene) {
+    for (size_t i = 0; i < scene->body_count; i++) {
+        const ts_mesh *surface = ts_mesh_surface(scene->bodies[i].mesh);
+        if (!surface)
+            continue;
+        FEED(hash, (double)i);
+        FEED_ARRAY(hash, surface->positions, 3 * surface->vertex_count);
+        FEED_ARRAY(hash, surface->triangles, 3 * surface->triangle_count);
+    }
+}
+
+static const struct aspect {
+    const char *words;
+    void (*feed)(uint64_t *hash, const ts_scene *scene);
+} aspects[TS_MOST_ASPECTS] = {
+    {"fps, gravity or solver settings", feed_settings},
+    {"bodies", feed_bodies},
+    {"materials", feed_materials},
+    {"pins", feed_pins},
+    {"loads", feed_loads},
+    {"colliders", feed_colliders},
+    {"riding surfaces", feed_surfaces},
+};
+
+ts_fingerprint ts_fingerprint_of(const ts_scene *scene) {
+    ts_fingerprint print = {{0}};
+    for (size_t i = 0; i < TS_MOST_ASPECTS && aspects[i].feed; i++)
+        aspects[i].feed(&print.hashes[i], scene);
+    return print;
+}
+
+const char *ts_fingerprint_difference(const ts_fingerprint *a, const ts_fingerprint *b) {
+    for (size_t i = 0; i < TS_MOST_ASPECTS; i++)
+        if (a->hashes[i] != b->hashes[i])
+            return aspects[i].words ? aspects[i].words : "features";
+    return NULL;
+}

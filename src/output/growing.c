@@ -1,0 +1,115 @@
+#include "output/growing.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <zlib.h>
+
+enum { BLOCK_BYTES = 32 << 10 };
+
+void ts_growing_name(ts_growing *file, const ts_folder *folder, const char *stem, const char *extension) {
+    *file = (ts_growing){.folder = folder, .tail = ""};
+    snprintf(file->name, sizeof file->name, "%s.%s", stem, extension);
+    snprintf(file->part_name, sizeof file->part_name, "%s" TS_PART, file->name);
+}
+
+static const char *present_name(const ts_growing *file) {
+    return ts_folder_has(file->folder, file->part_name) ? file->part_name : file->name;
+}
+
+static ts_bytes tail_of(const ts_growing *file) {
+    return (ts_bytes){file->tail, strlen(file->tail)};
+}
+
+/* Gives the checksum of the kept body, and copies it to `offset` in `copy` unless that is NULL. */
+static uint32_t read_body(const ts_growing *file, ts_file *source, ts_file *copy, size_t offset) {
+    unsigned char block[BLOCK_BYTES] = {0};
+    uLong checksum = 0;
+    for (size_t done = 0; done < file->kept.size && !source->cause && !(copy && copy->cause); done += sizeof block) {
+        size_t count = file->kept.size - done < sizeof block ? file->kept.size - done : sizeof block;
+        ts_file_get(source, file->head_size + done, block, count);
+        checksum = crc32_z(checksum, block, count);
+        if (copy)
+            ts_file_put(copy, offset + done, (ts_bytes){block, count});
+    }
+    return (uint32_t)checksum;
+}
+
+ts_status ts_growing_find(ts_growing *file, size_t (*measure_head)(uint32_t first_word), ts_error *error) {
+    ts_file source = ts_file_open(file->folder, present_name(file), O_RDONLY);
+    if (measure_head) {
+        uint32_t first_word = 0;
+        ts_file_get(&source, 0, &first_word, sizeof first_word);
+        file->head_size = measure_head(first_word);
+    }
+    uint32_t checksum = read_body(file, &source, NULL, 0);
+    ts_file_close(&source, NULL);
+    if (source.cause && source.cause != ENODATA)
+        return TS_FAIL(error, TS_BAD_INPUT, "it needs %s, which cannot be read: %s", source.name,
+                       strerror(source.cause));
+    if (source.cause || checksum != file->kept.checksum)
+        return TS_FAIL(error, TS_BAD_INPUT, "%s has been changed since", source.name);
+    return TS_OK;
+}
+
+static void put_ends(const ts_growing *file, ts_file *out, ts_bytes head) {
+    size_t end = head.count + file->kept.size;
+    ts_file_put(out, 0, head);
+    ts_file_put(out, end, tail_of(file));
+    ts_file_cut(out, end + tail_of(file).count);
+}
+
+/* The body is never moved within a file, since a kill halfway would lose it. */
+static ts_status copy_behind(const ts_growing *file, ts_bytes head, const char *from, const char *to, ts_error *error) {
+    ts_file copy = ts_file_create(file->folder, to);
+    if (file->kept.size) {
+        ts_file source = ts_file_open(file->folder, from, O_RDONLY);
+        read_body(file, &source, &copy, head.count);
+        ts_file_close(&source, NULL);
+        copy.cause = copy.cause ? copy.cause : source.cause;
+    }
+    put_ends(file, &copy, head);
+    return ts_file_publish(&copy, error);
+}
+
+static ts_status move_behind(ts_growing *file, ts_bytes head, const char *from, const char *to, ts_error *error) {
+    ts_file out = ts_file_open(file->folder, from, O_WRONLY);
+    put_ends(file, &out, head);
+    return ts_file_rename(&out, to, error);
+}
+
+ts_status ts_growing_begin(ts_growing *file, ts_bytes head, ts_error *error) {
+    const char *from = present_name(file);
+    if (file->kept.size && head.count == file->head_size) {
+        /* It gives up its name before it stops being whole. */
+        ts_file earlier = ts_file_open(file->folder, from, O_WRONLY);
+        TS_TRY(ts_file_rename(&earlier, file->part_name, error));
+        TS_TRY(move_behind(file, head, file->part_name, file->part_name, error));
+    } else {
+        TS_TRY(copy_behind(file, head, from, file->part_name, error));
+    }
+    file->head_size = head.count;
+    file->written = file->kept;
+    file->is_open = true;
+    return ts_folder_remove(file->folder, file->name, error);
+}
+
+/* The tail is written every time, so that the disk still has room for it at the end. */
+ts_status ts_growing_append(ts_growing *file, ts_bytes bytes, ts_error *error) {
+    ts_file out = ts_file_open(file->folder, file->part_name, O_WRONLY);
+    out.name = file->name;
+    ts_file_put(&out, file->head_size + file->written.size, bytes);
+    file->written.size += bytes.count;
+    file->written.checksum = (uint32_t)crc32_z(file->written.checksum, bytes.start, bytes.count);
+    ts_file_put(&out, file->head_size + file->written.size, tail_of(file));
+    return ts_file_close(&out, error);
+}
+
+ts_status ts_growing_end(ts_growing *file, ts_bytes head, ts_error *error) {
+    file->is_open = false;
+    if (head.count == file->head_size)
+        return move_behind(file, head, file->part_name, file->name, error);
+    TS_TRY(copy_behind(file, head, file->part_name, file->name, error));
+    return ts_folder_remove(file->folder, file->part_name, error);
+}

@@ -1,0 +1,44 @@
+/* What frames show of world 0: each body's vertices, or those of the surface that rides on it. */
+#ifndef TS_OUTPUT_POSES_H
+#define TS_OUTPUT_POSES_H
+
+#include "mesh/mesh.h"
+#include "solver/capture.h"
+
+enum { TS_FIELD_DISPLACEMENT, TS_FIELD_STRAIN, TS_FIELD_VON_MISES, TS_FIELD_COUNT };
+/* Bit i stands for field i. */
+typedef uint32_t ts_field_set;
+
+/* One body at one frame, with 3 numbers a vertex in each array. */
+typedef struct ts_pose {
+    double *positions, *velocities;
+    double *measures; /* by field: nothing, the strain and the stress. NULL if neither is wanted */
+} ts_pose;
+
+/* Start from {0}. */
+typedef struct ts_poses {
+    ts_pool pool;
+    const ts_scene *scene;
+    ts_pose *simulated, *shown; /* for each body; they share arrays unless a surface rides on it */
+    ts_capture *capture;
+    ts_drawing *drawing;
+    const uint32_t *first_drawn;
+    ts_drawn_vertex *drawn[TS_FIELD_COUNT]; /* for each field that the device measures and that is wanted */
+} ts_poses;
+
+static inline const ts_mesh *ts_shown_mesh(const ts_scene *scene, size_t body) {
+    const ts_mesh *mesh = ts_scene_body_mesh(scene, body);
+    return ts_mesh_surface(mesh) ? ts_mesh_surface(mesh) : mesh;
+}
+
+/* Release them even if this fails. */
+ts_status ts_poses_prepare(ts_poses *poses, ts_sim *sim, ts_field_set fields, ts_error *error);
+void ts_poses_release(ts_poses *poses);
+/* Notes the world's present state. It may then move on. */
+ts_status ts_poses_take(ts_poses *poses, ts_error *error);
+/* Fills in `shown`, on any thread. */
+ts_status ts_poses_fetch(ts_poses *poses, ts_error *error);
+
+ts_status ts_check_not_diverged(const double *values, size_t count, const char *what, ts_error *error);
+
+#endif

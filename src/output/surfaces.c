@@ -1,0 +1,112 @@
+/* Frames as OBJ and PLY, and the base mesh of a cache. A solid shows its boundary, but keeps all its vertices, so a
+ * vertex has one number in every format. */
+#include "mesh/write/formats.h"
+#include "output/format.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A stream into memory, which is freed at the end of the scope. */
+typedef struct memory {
+    FILE *file;
+    char *bytes;
+    size_t size;
+} memory;
+
+static void release_memory(memory *out) {
+    if (out->file)
+        fclose(out->file);
+    free(out->bytes);
+}
+
+#define MEMORY __attribute__((cleanup(release_memory))) memory
+
+static ts_status check_memory(const memory *out, ts_error *error) {
+    if (!out->file || fflush(out->file) != 0 || ferror(out->file))
+        return TS_FAIL(error, TS_NO_MEMORY, "out of memory while writing a frame");
+    return TS_OK;
+}
+
+static ts_status open_memory(memory *out, ts_error *error) {
+    out->file = open_memstream(&out->bytes, &out->size);
+    return check_memory(out, error);
+}
+
+static ts_status save(const ts_reel *reel, const char *name, const memory *out, ts_bytes rest, ts_error *error) {
+    TS_TRY(check_memory(out, error));
+    return ts_folder_write(reel->folder, name, (const ts_bytes[]){{out->bytes, out->size}, rest}, 2, error);
+}
+
+/* All but the vertices is printed once. */
+static ts_status prepare_obj(ts_reel *reel, ts_pool *pool, ts_error *error) {
+    MEMORY out = {0};
+    TS_TRY(open_memory(&out, error));
+    TS_TRY(ts_print_obj_faces(out.file, reel->mesh, false, error));
+    TS_TRY(check_memory(&out, error));
+    ts_bytes *faces;
+    char *text;
+    TS_NEW(pool, faces, 1, error);
+    TS_NEW(pool, text, out.size, error);
+    *faces = (ts_bytes){memcpy(text, out.bytes, out.size), out.size};
+    reel->prepared = faces;
+    return TS_OK;
+}
+
+static ts_status write_obj(ts_reel *reel, const char *frame_name, const ts_frame *frame, ts_error *error) {
+    MEMORY out = {0};
+    TS_TRY(open_memory(&out, error));
+    ts_print_obj_vertices(out.file, reel->mesh, frame->poses[reel->body].positions);
+    return save(reel, frame_name, &out, *(const ts_bytes *)reel->prepared, error);
+}
+
+static ts_status prepare_ply(ts_reel *reel, ts_pool *pool, ts_error *error) {
+    ts_mesh *faces;
+    TS_NEW(pool, faces, 1, error);
+    reel->prepared = faces;
+    return ts_mesh_as_faces(reel->mesh, pool, faces, error);
+}
+
+static ts_status write_ply(ts_reel *reel, const char *frame_name, const ts_frame *frame, ts_error *error) {
+    MEMORY out = {0};
+    TS_TRY(open_memory(&out, error));
+    TS_TRY(ts_print_ply(out.file, reel->prepared, frame->poses[reel->body].positions, error));
+    return save(reel, frame_name, &out, (ts_bytes){0}, error);
+}
+
+static void tie(FILE *file, bool *is_used, uint32_t vertex, uint32_t neighbour) {
+    if (!is_used[vertex])
+        fprintf(file, "l %u %u\n", vertex + 1, neighbour + 1);
+    is_used[vertex] = true;
+}
+
+/* Blender drops a vertex that nothing uses, and the cache would no longer fit. So each gets a line, which does not
+ * render, to a neighbour. */
+static ts_status tie_loose_vertices(FILE *file, const ts_mesh *mesh, const ts_polygons *faces, ts_error *error) {
+    TS_SCRATCH(scratch);
+    bool *is_used;
+    TS_NEW(&scratch, is_used, mesh->vertex_count, error);
+    for (size_t corner = 0; corner < faces->starts[faces->count]; corner++)
+        is_used[faces->vertices[corner]] = true;
+    for (size_t corner = 0; corner < 4 * mesh->tet_count; corner++)
+        tie(file, is_used, mesh->tets[corner], mesh->tets[corner ^ 1]);
+    for (size_t i = 0; i < mesh->rider_count; i++)
+        tie(file, is_used, mesh->riders[i].vertex, mesh->riders[i].carriers[0]);
+    return TS_OK;
+}
+
+ts_status ts_write_base(const ts_reel *reel, ts_error *error) {
+    TS_SCRATCH(scratch);
+    MEMORY out = {0};
+    ts_mesh faces;
+    char name[NAME_MAX + 1];
+    snprintf(name, sizeof name, "%s." TS_BASE_EXTENSION, reel->name);
+    TS_TRY(ts_mesh_as_faces(reel->mesh, &scratch, &faces, error));
+    TS_TRY(open_memory(&out, error));
+    ts_print_obj_vertices(out.file, reel->mesh, reel->mesh->positions);
+    TS_TRY(ts_print_obj_faces(out.file, &faces, true, error));
+    TS_TRY(tie_loose_vertices(out.file, reel->mesh, &faces.polygons, error));
+    return save(reel, name, &out, (ts_bytes){0}, error);
+}
+
+const ts_format ts_obj_format = {.name = "obj", .frame_extension = "obj", .prepare = prepare_obj, .write = write_obj};
+const ts_format ts_ply_format = {.name = "ply", .frame_extension = "ply", .prepare = prepare_ply, .write = write_ply};

@@ -1,0 +1,122 @@
+"""However a run ends, its files are whole, and nobody else's are touched."""
+
+import json
+import resource
+import signal
+import subprocess
+import time
+import unittest
+
+from program import BLOCK, CLOTH, PROGRAM, ProgramTest
+
+
+class Folder(ProgramTest):
+    def start_long_run(self, *options):
+        command = [PROGRAM, "run", self.scene(duration=1e5, fps=10, colliders=[{"plane": {}}]), "-o", self.out]
+        process = self.enterContext(subprocess.Popen([*command, *options], stderr=subprocess.PIPE, text=True))
+        self.addCleanup(process.kill)
+        while not (self.out / "block_0001.vtu").exists():
+            self.assertIsNone(process.poll())
+            time.sleep(0.01)
+        return process
+
+    def test_an_earlier_run_is_refused_without_force(self):
+        self.simulate(self.scene())
+        before = self.contents()
+        self.assertIn("--force", self.simulate("scene.json", status=2).stderr)
+        self.simulate("scene.json", "--force", "--format", "gif", status=2)
+        self.simulate("scene.json", "--force", "--fps", "0", status=2)
+        self.assertEqual(self.contents(), before)
+
+    def test_force_removes_the_earlier_run_and_nothing_else(self):
+        self.simulate(self.scene(bodies=[BLOCK, CLOTH]))
+        names = ("notes.txt", "block_0007.vtu", "block_1.vtu", "block_0001.vtu.bak", "other_0000.vtu", "other.pvd")
+        mine = [self.write(f"out/{name}", "mine") for name in names]
+        self.simulate(self.scene(duration=0.05), "--force")
+        for path in mine:
+            self.assertEqual(path.read_text(), "mine")
+            path.unlink()
+        self.assertEqual(self.assert_whole("ok")["frames"], 4)
+
+    def test_a_file_of_the_user_is_never_replaced(self):
+        for name in ("log.csv", "summary.json", "block_0003.vtu", "block.pvd.part", "checkpoint.bin"):
+            path = self.write(f"out/{name}", "{}")
+            self.assertIn(name, self.simulate(self.scene(), "--force", status=2).stderr)
+            self.assertEqual(self.contents(), {name: b"{}"})
+            path.unlink()
+
+    def test_an_edited_summary_reaches_nothing_outside(self):
+        self.simulate(self.scene(), "--format", "none")
+        self.write("out/summary.json", json.dumps({**self.summary(), "bodies": ["../mine", 7], "formats": ["vtu"]}))
+        mine = self.write("mine.pvd", "mine")
+        self.simulate("scene.json", "--force")
+        self.assertEqual(mine.read_text(), "mine")
+
+    def test_the_folder_is_made_but_not_over_a_file(self):
+        self.call("run", self.scene(), "-o", "a/b/c/")
+        self.assertTrue((self.folder / "a/b/c/block.pvd").exists())
+        self.assertIn("Not a directory", self.call("run", "scene.json", "-o", "scene.json", status=2).stderr)
+
+    def test_a_signal_leaves_whole_files(self):
+        for number in (signal.SIGINT, signal.SIGTERM):
+            self.out = self.folder / number.name
+            process = self.start_long_run()
+            process.send_signal(number)
+            self.assertIn("interrupted", process.communicate(timeout=60)[1])
+            self.assertEqual(process.returncode, 1)
+            self.assertGreaterEqual(self.assert_whole("interrupted")["frames"], 2)
+
+    def test_a_run_resumes_after_any_signal(self):
+        formats = ("--format", "vtu,ply,mdd,npy", "--fields", "strain")
+        for number in (signal.SIGINT, signal.SIGKILL):
+            self.out = self.folder / number.name
+            process = self.start_long_run(*formats)
+            process.send_signal(number)
+            process.wait()
+            duration = ("--duration", str(len(list(self.out.glob("*.vtu"))) / 10 + 0.2))
+            self.assertRegex(self.simulate("scene.json", *formats, *duration, "--resume").stderr, "resuming at frame")
+            summary, resumed = self.assert_whole("ok"), self.contents()
+            self.simulate("scene.json", *formats, *duration, "--force")
+            self.assertEqual({**summary, "wall_seconds": 0}, {**self.summary(), "wall_seconds": 0})
+            self.assertTrue({**resumed, "summary.json": ""} == {**self.contents(), "summary.json": ""})
+
+    def test_a_run_with_no_checkpoint_starts_again(self):
+        for _ in range(2):
+            self.assertIn("no checkpoint", self.simulate(self.scene(), "--checkpoint", "none", "--resume").stderr)
+            self.assertNotIn("checkpoint.bin", self.contents())
+
+    def test_a_live_run_is_left_alone_and_a_killed_one_replaced(self):
+        process = self.start_long_run()
+        self.assertIn("another run", self.simulate(self.scene(), "--force", status=2).stderr)
+        process.kill()
+        process.wait()
+        self.assertIn("earlier run", self.simulate("scene.json", status=2).stderr)
+        self.simulate("scene.json", "--force", "--duration", "0")
+        self.assertEqual(self.assert_whole("ok")["frames"], 1)
+
+    def test_a_frame_that_does_not_fit_is_dropped_whole(self):
+        # The limit also binds the driver, which writes each kernel's source to a file, so it cannot be small.
+        def limit_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (4_000_000, 4_000_000))
+
+        large = {**BLOCK, "name": "large", "box": {"size": [1, 1, 1], "cells": [32, 32, 32]}}
+        done = self.simulate(self.scene(bodies=[BLOCK, large]), status=1, preexec_fn=limit_files)
+        self.assertIn("large_0000.vtu: cannot be written: File too large", done.stderr)
+        self.assertEqual(self.assert_whole("failed")["frames"], 0)
+
+    def test_a_row_that_does_not_fit_is_cut_from_the_log(self):
+        process = self.start_long_run("--checkpoint", "none")
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (5000, 5000))
+        self.assertIn("log.csv: cannot be written", process.communicate(timeout=200)[1])
+        self.assertEqual(process.returncode, 1)
+        self.assertIn("log.csv", self.assert_whole("failed")["error"])
+
+    def test_divergence_keeps_the_good_frames(self):
+        block = {**BLOCK, "translate": [0, 0.1, 0], "material": {"young": 1e7}}
+        done = self.simulate(self.scene(duration=2, solver={"step": 0.01}, bodies=[block], colliders=[{"plane": {}}]), status=1)
+        self.assertIn("block", done.stderr)
+        self.assertGreaterEqual(self.assert_whole("diverged")["frames"], 1)
+
+
+if __name__ == "__main__":
+    unittest.main()

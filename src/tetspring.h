@@ -83,6 +83,62 @@ const uint32_t *ts_mesh_tets(const ts_mesh *mesh); /* positively oriented */
 const uint32_t *ts_mesh_triangles(const ts_mesh *mesh);
 /* What was repaired or left out. NULL past the last one. */
 const char *ts_mesh_warning(const ts_mesh *mesh, size_t index);
+/* The extension chooses the format. A format of faces gets a solid's boundary. The file appears only when whole. */
+ts_status ts_mesh_write(const ts_mesh *mesh, const char *path, ts_error *error);
+
+/* What a selection can name. */
+typedef struct ts_group_info {
+    const char *name; /* NULL if it has only a number */
+    bool has_number;
+    int64_t number;
+    size_t vertices, elements;
+} ts_group_info;
+
+/* False past the last one. */
+bool ts_mesh_get_group(const ts_mesh *mesh, size_t index, ts_group_info *info, size_t size);
+
+enum { TS_QUALITY_BINS = 10, TS_QUALITY_EXAMPLES = 8 };
+
+typedef struct ts_edge_faults {
+    size_t count;
+    uint32_t vertices[TS_QUALITY_EXAMPLES][2]; /* the ends of the first few */
+} ts_edge_faults;
+
+typedef struct ts_rated_element {
+    uint32_t element;
+    double quality; /* the least height over the longest edge, scaled so that a regular element has 1 */
+    double centre[3];
+} ts_rated_element;
+
+/* Edges are those of a surface's triangles, or of a solid's boundary. */
+typedef struct ts_quality_info {
+    size_t components;                 /* pieces that share no vertex */
+    ts_edge_faults open_edges;         /* of one triangle */
+    ts_edge_faults non_manifold_edges; /* of three or more */
+    size_t histogram[TS_QUALITY_BINS]; /* elements, in equal bins of quality from 0 to 1 */
+    size_t worst_count;
+    ts_rated_element worst[TS_QUALITY_EXAMPLES]; /* the worst first */
+} ts_quality_info;
+
+ts_status ts_mesh_get_quality(const ts_mesh *mesh, ts_quality_info *info, size_t size, ts_error *error);
+
+typedef enum ts_fill_tool { TS_FILL_LATTICE, TS_FILL_TETGEN } ts_fill_tool;
+
+typedef struct ts_fill_def {
+    size_t size;
+    double cell;       /* in the surface's units; 0 (fine enough for the volume to be within 2%) */
+    ts_fill_tool tool; /* the lattice; TetGen is run as a program, from PATH */
+} ts_fill_def;
+
+void ts_fill_defaults(ts_fill_def *def, size_t size);
+/* Makes tets of a closed surface, which then rides on them. Selections of vertices and groups mean the surface's. */
+ts_status ts_mesh_fill(const ts_mesh *surface, const ts_fill_def *def, ts_mesh **solid, ts_error *error);
+/* A copy of a solid, with a surface in the same coordinates riding on it. */
+ts_status ts_mesh_attach_surface(const ts_mesh *solid, const ts_mesh *surface, ts_mesh **mesh, ts_error *error);
+/* The surface that rides on a solid, which a run's frames show in place of the tets. NULL if there is none. */
+const ts_mesh *ts_mesh_surface(const ts_mesh *mesh);
+/* From positions or velocities of a solid's vertices, 3 numbers each, to those of its surface's. */
+void ts_mesh_carry_surface(const ts_mesh *mesh, const double *values, double *carried);
 
 /* ---- Scenes ---------------------------------------------------------------------------------------------------- */
 
@@ -260,7 +316,8 @@ typedef struct ts_plan_info {
     size_t triangles;
     size_t tets;
     size_t hinges;
-    size_t device_bytes; /* an estimate */
+    size_t device_bytes;                   /* an estimate */
+    size_t stiffest_body, stiffest_vertex; /* whose stiffness for its mass allows the shortest step */
 } ts_plan_info;
 
 ts_status ts_plan_create(const ts_scene *scene, ts_plan **plan, ts_error *error);

@@ -11,6 +11,7 @@ enum { EXIT_RUN_FAILED = 1, EXIT_BAD_INPUT = 2 };
 /* Each takes the arguments from its own name on, and gives the exit status. */
 int run_command(int argc, char **argv);
 int info_command(int argc, char **argv);
+int mesh_command(int argc, char **argv);
 int devices_command(int argc, char **argv);
 
 /* INPUT and its overrides, in the order given. */

@@ -1,5 +1,7 @@
 /* The box and the sheet. Cells alternate, so that neither has a stiffer diagonal: a box's like a chequerboard, and a
  * sheet's like a herringbone, since hinges on a chequerboard bend a narrow strip wrongly. */
+#include "mesh/generate.h"
+
 #include "mesh/draft.h"
 
 typedef struct lattice {
@@ -7,9 +9,7 @@ typedef struct lattice {
     uint32_t cells[3]; /* none along y for a sheet */
 } lattice;
 
-/* Corners of a cell: 1 is a step along x, 2 along y, 4 along z. Even cells come first; all are positive. */
-static const uint8_t cube_tets[2][5][4] = {{{0, 1, 2, 4}, {3, 2, 1, 7}, {5, 1, 4, 7}, {6, 4, 2, 7}, {1, 2, 4, 7}},
-                                           {{1, 0, 5, 3}, {2, 3, 6, 0}, {4, 0, 6, 5}, {7, 5, 6, 3}, {0, 3, 6, 5}}};
+/* As ts_cube_tets. */
 static const uint8_t square_triangles[2][2][3] = {{{0, 4, 5}, {0, 5, 1}}, {{0, 4, 1}, {1, 4, 5}}};
 
 static ts_status add_vertices(ts_draft *draft, const lattice *grid) {
@@ -36,7 +36,7 @@ static ts_status add_cell(ts_draft *draft, const lattice *grid, uint32_t x, uint
     uint32_t parity = parity_of(grid, x, y, z), row = grid->cells[0] + 1, layer = row * (grid->cells[1] + 1);
     size_t width = is_cube ? 4 : 3;
     for (size_t element = 0; element < (is_cube ? 5 : 2); element++) {
-        const uint8_t *corners = is_cube ? cube_tets[parity][element] : square_triangles[parity][element];
+        const uint8_t *corners = is_cube ? ts_cube_tets[parity][element] : square_triangles[parity][element];
         uint32_t nodes[4];
         for (size_t i = 0; i < width; i++)
             nodes[i] = x + corners[i] % 2U + row * (y + corners[i] / 2U % 2) + layer * (z + corners[i] / 4U);

@@ -1,6 +1,8 @@
 /* Groups: found by name or number while a draft is filled, and given their members once it is clean. */
 #include "base/hash.h"
+#include "base/sized.h"
 #include "mesh/clean.h"
+#include "mesh/numbering.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,14 +108,10 @@ static void insert(index_set *set, uint32_t item) {
     set->holds[item] = true;
 }
 
-static int compare_indices(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static ts_status take_sorted(const ts_draft *draft, index_set *set, uint32_t **items, size_t *count) {
     TS_NEW(&draft->mesh->pool, *items, set->count, draft->error);
     if (set->count < set->limit / 64) {
-        qsort(set->items, set->count, sizeof *set->items, compare_indices);
+        qsort(set->items, set->count, sizeof *set->items, ts_compare_indices);
     } else {
         for (uint32_t item = 0, found = 0; found < set->count; item++)
             if (set->holds[item])
@@ -178,4 +176,13 @@ ts_status ts_fill_groups(ts_draft *draft, const ts_elements *elements) {
         TS_TRY(take_sorted(draft, &members, &group->elements, &group->element_count));
     }
     return keep_useful_groups(draft, elements->dimension);
+}
+
+bool ts_mesh_get_group(const ts_mesh *mesh, size_t index, ts_group_info *info, size_t size) {
+    if (index >= mesh->group_count)
+        return false;
+    const ts_group *group = &mesh->groups[index];
+    ts_group_info ours = {group->name, group->has_number, group->number, group->vertex_count, group->element_count};
+    ts_sized_give(info, size, &ours, sizeof ours);
+    return true;
 }

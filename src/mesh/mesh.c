@@ -27,6 +27,29 @@ ts_status ts_mesh_create(const ts_mesh_def *def, ts_mesh **mesh, ts_error *error
     return ts_mesh_build(fill_from_arrays, def, mesh, error);
 }
 
+static ts_status fill_from_used(ts_draft *draft, const void *source) {
+    const ts_mesh *bare = source;
+    size_t width = ts_mesh_corner_count(bare);
+    uint32_t *vertex_after, nodes[4]; /* for each old vertex, its new one plus one */
+    TS_NEW(draft->pool, vertex_after, bare->vertex_count, draft->error);
+    for (size_t element = 0; element < ts_mesh_element_count(bare); element++) {
+        for (size_t i = 0; i < width; i++) {
+            size_t old = ts_mesh_elements(bare)[width * element + i];
+            if (!vertex_after[old]) {
+                TS_TRY(ts_draft_add_vertex(draft, &bare->positions[3 * old]));
+                vertex_after[old] = (uint32_t)draft->mesh->vertex_count;
+            }
+            nodes[i] = vertex_after[old] - 1;
+        }
+        TS_TRY(ts_draft_add_cell(draft, width == 4 ? TS_CELL_TET : TS_CELL_TRIANGLE, nodes, width));
+    }
+    return TS_OK;
+}
+
+ts_status ts_mesh_of_used(const ts_mesh *bare, ts_mesh **mesh, ts_error *error) {
+    return ts_mesh_build(fill_from_used, bare, mesh, error);
+}
+
 void ts_mesh_destroy(ts_mesh *mesh) {
     if (!mesh)
         return;

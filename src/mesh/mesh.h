@@ -93,10 +93,8 @@ ts_status ts_mesh_place(const ts_mesh *mesh, ts_mat linear, ts_vec offset, ts_me
 ts_status ts_mesh_copy(const ts_mesh *mesh, ts_mesh **copy, ts_error *error);
 /* Passes the status on. A failure destroys the mesh, and leaves NULL. */
 ts_status ts_mesh_keep_if(ts_status status, ts_mesh **mesh);
-ts_status ts_mesh_attach_surface(const ts_mesh *solid, const ts_mesh *surface, ts_mesh **mesh, ts_error *error);
-const ts_mesh *ts_mesh_surface(const ts_mesh *mesh);
-void ts_mesh_carry_surface(const ts_mesh *mesh, const double *values, double *carried);
-ts_status ts_mesh_write(const ts_mesh *mesh, const char *path, ts_error *error);
+/* A clean mesh of another's elements, with only the vertices that they use. */
+ts_status ts_mesh_of_used(const ts_mesh *bare, ts_mesh **mesh, ts_error *error);
 /* Fills in the riders of full per-vertex arrays from their carriers. Either may be NULL. */
 void ts_mesh_carry_riders(const ts_mesh *mesh, double *positions, double *velocities);
 

@@ -15,6 +15,11 @@ typedef struct ts_numbering {
  * the old key, then by first appearance. */
 ts_status ts_numbering_extend(ts_numbering *numbering, const uint32_t *next, size_t next_limit, ts_error *error);
 
+/* For qsort. */
+static inline int ts_compare_indices(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
 static inline void ts_sort_corners(uint32_t *corners, size_t count) {
     for (size_t end = count; end > 1; end--)
         for (size_t i = 1; i < end; i++) {

@@ -80,7 +80,6 @@ static ts_status mention_distance(ts_mesh *solid, ts_error *error) {
 }
 
 static ts_status attach(ts_mesh *solid, const ts_mesh *surface, ts_error *error) {
-    solid->is_filled = false;
     TS_TRY(ts_seat_surface(solid, surface, error));
     for (size_t i = 0; i < surface->warnings.count; i++)
         TS_TRY(ts_notes_add(&solid->warnings, &solid->pool, error, "surface: %s", surface->warnings.items[i]));

@@ -9,4 +9,9 @@ ts_status ts_seat_surface(ts_mesh *solid, const ts_mesh *surface, ts_error *erro
 /* The vertex of the tets that has most say in where a vertex of the surface goes. */
 uint32_t ts_mesh_carrier_of(const ts_mesh *solid, uint32_t surface_vertex);
 
+/* The vertex that a user's index stands for. */
+static inline uint32_t ts_mesh_vertex_meant(const ts_mesh *mesh, uint32_t index) {
+    return mesh->is_filled ? ts_mesh_carrier_of(mesh, index) : index;
+}
+
 #endif

@@ -98,6 +98,38 @@ ts_status ts_mesh_boundary(const ts_mesh *mesh, ts_pool *pool, ts_boundary *boun
     return TS_OK;
 }
 
+ts_status ts_tet_neighbours(const ts_mesh *mesh, ts_pool *pool, uint32_t **neighbours, ts_error *error) {
+    TS_SCRATCH(scratch);
+    ts_faces faces;
+    uint8_t *counts;
+    TS_TRY(ts_mesh_faces(mesh, &scratch, &faces, error));
+    TS_NEW(&scratch, counts, mesh->tet_count, error);
+    TS_NEW(pool, *neighbours, 4 * mesh->tet_count, error);
+    memset(*neighbours, 0xff, 4 * mesh->tet_count * sizeof **neighbours);
+    for (const uint32_t *pair = faces.tets; pair < faces.tets + 2 * faces.count; pair += 2)
+        for (size_t side = 0; side < 2 && pair[1] != TS_NONE; side++)
+            (*neighbours)[4 * (size_t)pair[side] + counts[pair[side]]++] = pair[1 - side];
+    return TS_OK;
+}
+
+size_t ts_spread_labels(const uint32_t *neighbours, uint32_t *labels, uint32_t *queue, size_t count) {
+    for (size_t next = 0; next < count; next++)
+        for (size_t side = 0; side < 4; side++) {
+            uint32_t other = neighbours[4 * (size_t)queue[next] + side];
+            if (other != TS_NONE && labels[other] == TS_NONE) {
+                labels[other] = labels[queue[next]];
+                queue[count++] = other;
+            }
+        }
+    return count;
+}
+
+static uint32_t find_root(uint32_t *parent, uint32_t vertex) {
+    while (parent[vertex] != vertex)
+        vertex = parent[vertex] = parent[parent[vertex]];
+    return vertex;
+}
+
 ts_status ts_mesh_pieces(const ts_mesh *mesh, ts_pool *pool, uint32_t **piece_of_vertex, size_t *piece_count,
                          ts_error *error) {
     uint32_t *parent;
@@ -108,7 +140,7 @@ ts_status ts_mesh_pieces(const ts_mesh *mesh, ts_pool *pool, uint32_t **piece_of
     size_t corners = ts_mesh_corner_count(mesh), slots = corners * ts_mesh_element_count(mesh);
     for (size_t first = 0; first < slots; first += corners)
         for (size_t corner = 1; corner < corners; corner++) {
-            uint32_t roots[2] = {ts_find_root(parent, elements[first]), ts_find_root(parent, elements[first + corner])};
+            uint32_t roots[2] = {find_root(parent, elements[first]), find_root(parent, elements[first + corner])};
             ts_sort_corners(roots, 2);
             parent[roots[1]] = roots[0];
         }

@@ -34,12 +34,9 @@ ts_status ts_mesh_boundary(const ts_mesh *mesh, ts_pool *pool, ts_boundary *boun
 /* Numbers the pieces that share no vertex, by their lowest vertex. Riders get TS_NONE. */
 ts_status ts_mesh_pieces(const ts_mesh *mesh, ts_pool *pool, uint32_t **piece_of_vertex, size_t *piece_count,
                          ts_error *error);
-
-/* For sets that are joined by pointing one's root at another's. */
-static inline uint32_t ts_find_root(uint32_t *parent, uint32_t item) {
-    while (parent[item] != item)
-        item = parent[item] = parent[parent[item]];
-    return item;
-}
+/* Four for each tet, in no order: the tets that share a face with it, then TS_NONE. */
+ts_status ts_tet_neighbours(const ts_mesh *mesh, ts_pool *pool, uint32_t **neighbours, ts_error *error);
+/* Spreads the labels of the queued tets to all they can reach whose label is TS_NONE. Gives the queue's new length. */
+size_t ts_spread_labels(const uint32_t *neighbours, uint32_t *labels, uint32_t *queue, size_t count);
 
 #endif

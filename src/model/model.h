@@ -45,7 +45,8 @@ struct ts_plan {
     const ts_scene *scene;
     ts_body_model *bodies;
     size_t body_count;
-    double step;           /* s: safe at rest, or the one that the scene fixes; it divides a frame */
+    double step; /* s: safe at rest, or the one that the scene fixes; it divides a frame */
+    size_t stiffest_body, stiffest_vertex;
     double unshifted_step; /* s */
     double bound;          /* s: known to be stable at rest */
     ts_notes warnings;

@@ -95,6 +95,8 @@ static size_t estimate_device_bytes(const ts_plan *plan, const ts_body_model *mo
 
 void ts_plan_get_info(const ts_plan *plan, ts_plan_info *info, size_t size) {
     ts_plan_info ours = {.step = plan->step, .unshifted_step = plan->unshifted_step};
+    ours.stiffest_body = plan->stiffest_body;
+    ours.stiffest_vertex = plan->stiffest_vertex;
     for (const ts_body_model *model = plan->bodies; model != plan->bodies + plan->body_count; model++) {
         ours.vertices += model->simulated;
         ours.edges += model->springs[TS_EDGES].count;

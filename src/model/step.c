@@ -130,7 +130,12 @@ ts_status ts_choose_step(ts_plan *plan, ts_error *error) {
     double wanted = settings->step > 0 ? ts_dividing_step(frame, settings->step) : frame;
     double unshifted = wanted / SAFETY, bound = unshifted;
     for (size_t i = 0; i < plan->body_count; i++) {
-        unshifted = fmin(unshifted, body_bounds(&plan->bodies[i]).least);
+        bounds found = body_bounds(&plan->bodies[i]);
+        if (found.least < unshifted) {
+            unshifted = found.least;
+            plan->stiffest_body = i;
+            plan->stiffest_vertex = found.worst_vertex;
+        }
         bound = fmin(bound, shifted_bound(&plan->bodies[i], settings->mass_shift, wanted / SAFETY));
     }
     if (settings->step > 0 ? unshifted >= wanted : bound < WORTHWHILE * unshifted)

@@ -1,6 +1,7 @@
 #include "scene/select.h"
 
 #include "base/sized.h"
+#include "mesh/surface.h"
 #include "mesh/topology.h"
 #include "scene/checks.h"
 
@@ -22,6 +23,7 @@ void ts_selection_defaults(ts_selection_def *def, size_t size) {
 }
 
 static ts_status check_selection(const ts_mesh *mesh, const ts_selection_def *def, ts_error *error) {
+    mesh = mesh->is_filled ? mesh->surface : mesh;
     switch (def->kind) {
     case TS_SELECT_ALL:
     case TS_SELECT_CAVITIES:
@@ -172,7 +174,7 @@ static ts_status mark_vertices(const selection *select, ts_pool *pool, bool **ch
         TS_TRY(mark_cavities(select, *chosen, error));
     else if (select->def.kind == TS_SELECT_VERTICES)
         for (size_t i = 0; i < select->def.vertex_count; i++)
-            (*chosen)[select->def.vertices[i]] = true;
+            (*chosen)[ts_mesh_vertex_meant(mesh, select->def.vertices[i])] = true;
     else
         for (size_t i = 0; i < mesh->vertex_count; i++)
             (*chosen)[i] = !is_spatial(select) || contains(select, ts_vec_at(mesh->positions, i));

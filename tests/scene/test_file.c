@@ -117,7 +117,7 @@ static void mistakes_name_their_line_and_cause(void **state) {
         {BODY "  material: steel\n", "s.yaml:3: there is no material preset"},
         {BODY "  scale: -1\n", "s.yaml:3: `scale` must be positive"},
         {BODY "  mesh: a.msh\n", "s.yaml:3: a body cannot have both"},
-        {BODY "  fill: true\n", "s.yaml:3: filling a surface with tets is not supported in this version"},
+        {BODY "  fill: true\n", "s.yaml:3: `fill` makes tets of a surface, and this mesh has tets already"},
         {BODY "  pins:\n  - name: p\n    select: {group: top}\n", "s.yaml:5: `group` \"top\" is not in the mesh"},
         {BODY "  pins:\n  - axes: w\n", "s.yaml:4: `axes`"},
         {BODY "  pins:\n  - motion:\n    - time: 1\n    - time: 1\n", "s.yaml:6: `motion` has time 1 after time 1"},

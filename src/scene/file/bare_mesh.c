@@ -1,7 +1,7 @@
 /* The default scene for a bare mesh. It is a document like any other, so overrides work on it. It is drafted twice:
  * the overrides of the first draft give the scale and the turn, and with those the second finds the mesh's bottom or
  * top. */
-#include "mesh/topology.h"
+#include "mesh/fill/shell.h"
 #include "scene/file/reader.h"
 
 #include <jansson.h>
@@ -18,42 +18,21 @@ static const kind solid = {0.02, 0.5, 0.3, 3}, cloth = {0.05, 3, 1, 4};
 static const double drop_height = 1.0 / 3, flat_height = 0.05;
 /* The share of a piece's height, or of a flat piece's width, that is pinned. */
 static const double pinned_band = 0.02;
-
-typedef struct bounds {
-    double lower[3], upper[3];
-} bounds;
+/* A closed surface that is thinner than this share of its longest side is more like cloth than like a solid. */
+static const double least_thickness = 0.01;
 
 typedef struct draft {
     const kind *kind;
     const char *name;
+    bool is_filled;
     double size, factor;           /* the longest side in the file, and the scale assumed for it */
     const ts_node *assumed, *root; /* before and after the overrides */
 } draft;
 
-static double longest_side(const bounds *box) {
-    return fmax(box->upper[0] - box->lower[0], fmax(box->upper[1] - box->lower[1], box->upper[2] - box->lower[2]));
-}
-
-static void widen(bounds *box, const double point[3], bool is_first) {
-    for (int axis = 0; axis < 3; axis++) {
-        box->lower[axis] = is_first ? point[axis] : fmin(box->lower[axis], point[axis]);
-        box->upper[axis] = is_first ? point[axis] : fmax(box->upper[axis], point[axis]);
-    }
-}
-
-/* Of the elements alone: a stray vertex may lie far off. */
-static bounds bounds_of(const ts_mesh *mesh) {
-    bounds box = {0};
-    const uint32_t *corners = ts_mesh_elements(mesh);
-    for (size_t i = 0; i < ts_mesh_corner_count(mesh) * ts_mesh_element_count(mesh); i++)
-        widen(&box, &mesh->positions[3 * (size_t)corners[i]], i == 0);
-    return box;
-}
-
-static bool is_on_top(const bounds *piece, const double point[3]) {
-    if (piece->upper[1] - piece->lower[1] > flat_height * longest_side(piece))
-        return point[1] >= piece->upper[1] - pinned_band * (piece->upper[1] - piece->lower[1]);
-    return point[2] <= piece->lower[2] + pinned_band * (piece->upper[2] - piece->lower[2]);
+static bool is_on_top(ts_bounds piece, ts_vec point) {
+    if (piece.upper.y - piece.lower.y > flat_height * ts_longest_side(piece))
+        return point.y >= piece.upper.y - pinned_band * (piece.upper.y - piece.lower.y);
+    return point.z <= piece.lower.z + pinned_band * (piece.upper.z - piece.lower.z);
 }
 
 /* Each piece hangs by its own top, or by its edge of least z if it lies flat. */
@@ -61,17 +40,18 @@ static ts_status list_tops(const ts_mesh *mesh, json_t *vertices, ts_error *erro
     TS_SCRATCH(scratch);
     uint32_t *piece_of;
     size_t piece_count, seen = 0;
-    bounds *boxes;
+    ts_bounds *boxes;
     TS_TRY(ts_mesh_pieces(mesh, &scratch, &piece_of, &piece_count, error));
     TS_NEW(&scratch, boxes, piece_count, error);
     for (size_t i = 0; i < mesh->vertex_count; i++)
         if (piece_of[i] != TS_NONE) {
             bool is_first = piece_of[i] == seen;
-            widen(&boxes[piece_of[i]], &mesh->positions[3 * i], is_first);
+            ts_bounds point = {ts_vec_at(mesh->positions, i), ts_vec_at(mesh->positions, i)};
+            boxes[piece_of[i]] = is_first ? point : ts_bounds_join(boxes[piece_of[i]], point);
             seen += is_first;
         }
     for (size_t i = 0; i < mesh->vertex_count; i++)
-        if (piece_of[i] != TS_NONE && is_on_top(&boxes[piece_of[i]], &mesh->positions[3 * i]) &&
+        if (piece_of[i] != TS_NONE && is_on_top(boxes[piece_of[i]], ts_vec_at(mesh->positions, i)) &&
             json_array_append_new(vertices, json_integer((json_int_t)i)))
             return TS_FAIL(error, TS_NO_MEMORY, "out of memory while making the default scene");
     return TS_OK;
@@ -84,25 +64,29 @@ static json_t *hanging_cloth(const draft *made, json_t *tops) {
                      tops);
 }
 
-static json_t *dropped_solid(const draft *made, bounds box) {
+static json_t *dropped_solid(const draft *made, ts_bounds box) {
     const char *floor = made->name && strcmp(made->name, "floor") == 0 ? "ground" : "floor";
-    return json_pack("{s:f, s:[{s:s*, s:f, s:[f, f, f]}], s:[{s:s, s:{}}]}", "duration", solid.duration, "bodies",
-                     "name", made->name, "scale", made->factor, "translate", -(box.lower[0] + box.upper[0]) / 2,
-                     drop_height * longest_side(&box) - box.lower[1], -(box.lower[2] + box.upper[2]) / 2, "colliders",
-                     "name", floor, "plane");
+    return json_pack("{s:f, s:[{s:s*, s:b, s:f, s:[f, f, f]}], s:[{s:s, s:{}}]}", "duration", solid.duration, "bodies",
+                     "name", made->name, "fill", made->is_filled, "scale", made->factor, "translate",
+                     -(box.lower.x + box.upper.x) / 2, drop_height * ts_longest_side(box) - box.lower.y,
+                     -(box.lower.z + box.upper.z) / 2, "colliders", "name", floor, "plane");
+}
+
+static ts_status parse_json(const ts_reader *reader, const json_t *scene, const ts_node **root, ts_error *error) {
+    size_t length = json_dumpb(scene, NULL, 0, 0);
+    char *text;
+    TS_NEW(reader->pool, text, length, error);
+    if (!length || json_dumpb(scene, text, length, 0) != length)
+        return TS_FAIL(error, TS_NO_MEMORY, "out of memory while making the default scene");
+    return ts_document_parse(text, length, (ts_origin){reader->path, false}, reader->pool, root, error);
 }
 
 static ts_status write_draft(ts_reader *reader, const ts_mesh *placed, draft *made, ts_error *error) {
     json_auto_t *tops = json_array();
     if (made->kind == &cloth)
         TS_TRY(list_tops(placed, tops, error));
-    json_auto_t *scene = made->kind == &cloth ? hanging_cloth(made, tops) : dropped_solid(made, bounds_of(placed));
-    size_t length = json_dumpb(scene, NULL, 0, 0);
-    char *text;
-    TS_NEW(reader->pool, text, length, error);
-    if (!length || json_dumpb(scene, text, length, 0) != length)
-        return TS_FAIL(error, TS_NO_MEMORY, "out of memory while making the default scene");
-    TS_TRY(ts_document_parse(text, length, (ts_origin){reader->path, false}, reader->pool, &made->assumed, error));
+    json_auto_t *scene = made->kind == &cloth ? hanging_cloth(made, tops) : dropped_solid(made, ts_mesh_bounds(placed));
+    TS_TRY(parse_json(reader, scene, &made->assumed, error));
     made->root = made->assumed;
     return ts_document_override(&made->root, reader->overrides, reader->override_count, reader->pool, error);
 }
@@ -141,6 +125,11 @@ static ts_status say_assumptions(ts_scene *scene, const draft *made, ts_error *e
     else if (is_assumed(made, "scale"))
         TS_TRY(ts_notes_add(notes, &scene->pool, error, "assumed that %s is in metres: it is %.4g m across", name,
                             made->size));
+    if (made->is_filled && is_assumed(made, "fill"))
+        TS_TRY(ts_notes_add(notes, &scene->pool, error,
+                            "assumed that %s, a closed surface, bounds a solid, and filled it with %zu tets; --set "
+                            "bodies.0.fill=false hangs it as cloth",
+                            name, scene->bodies[0].mesh->tet_count));
     if (is_assumed(made, "material"))
         TS_TRY(ts_notes_add(notes, &scene->pool, error,
                             "assumed that %s is %s: Young's modulus %g kPa, Poisson ratio %g, density %g kg/m^3", name,
@@ -154,17 +143,40 @@ static ts_status say_assumptions(ts_scene *scene, const draft *made, ts_error *e
     if (made->kind == &solid && ts_node_get(made->root, "colliders") == ts_node_get(made->assumed, "colliders"))
         return ts_notes_add(notes, &scene->pool, error,
                             "assumed that y is up and that %s drops from %.3g m onto a floor at y = 0, for %g s", name,
-                            bounds_of(scene->bodies[0].mesh).lower[1], scene->settings.duration);
+                            ts_mesh_bounds(scene->bodies[0].mesh).lower.y, scene->settings.duration);
+    return TS_OK;
+}
+
+static bool looks_solid(const ts_mesh *surface) {
+    TS_SCRATCH(scratch);
+    ts_shell shell;
+    return ts_shell_create(surface, &scratch, &shell, NULL) == TS_OK &&
+           2 * shell.volume / shell.area >= least_thickness * ts_longest_side(shell.bounds);
+}
+
+/* Overrides of `fill` decide which scene to draft, so each is first tried on a skeleton. Those that do not fit it are
+ * about something else, or will be refused later. */
+static ts_status choose_fill(const ts_reader *reader, draft *made, ts_error *error) {
+    if (reader->bare_mesh->tet_count)
+        return TS_OK;
+    json_auto_t *skeleton = json_pack("{s:[{s:s*}]}", "bodies", "name", made->name);
+    const ts_node *root;
+    TS_TRY(parse_json(reader, skeleton, &root, error));
+    for (size_t i = 0; i < reader->override_count; i++)
+        ts_document_override(&root, &reader->overrides[i], 1, reader->pool, NULL);
+    const ts_node *fill = body_key(root, "fill");
+    made->is_filled = fill ? ts_asks_for_fill(fill) : looks_solid(reader->bare_mesh);
     return TS_OK;
 }
 
 ts_status ts_read_bare_mesh(ts_reader *reader, ts_error *error) {
     TS_TRY(ts_mesh_read(reader->path, &reader->bare_mesh, error));
-    const bounds box = bounds_of(reader->bare_mesh);
-    draft made = {.kind = reader->bare_mesh->tet_count ? &solid : &cloth, .size = longest_side(&box), .factor = 1};
+    draft made = {.size = ts_longest_side(ts_mesh_bounds(reader->bare_mesh)), .factor = 1};
+    TS_TRY(ts_name_from_path(&(ts_scene){0}, reader->path, reader->pool, &made.name, error));
+    TS_TRY(choose_fill(reader, &made, error));
+    made.kind = reader->bare_mesh->tet_count || made.is_filled ? &solid : &cloth;
     if (made.size < made.kind->smallest || made.size > made.kind->largest)
         made.factor = made.kind->rescaled / made.size;
-    TS_TRY(ts_name_from_path(&(ts_scene){0}, reader->path, reader->pool, &made.name, error));
     TS_TRY(write_draft(reader, reader->bare_mesh, &made, error));
     TS_TRY(redraft(reader, &made, error));
     TS_TRY(ts_read_scene(reader, made.root, error));

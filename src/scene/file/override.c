@@ -42,6 +42,8 @@ static ts_status open_up(const override *set, ts_entry old, const char *path, ts
         node->entries = entries;
         return TS_OK;
     }
+    if (old.key && strcmp(old.key->text, "fill") == 0)
+        return TS_OK; /* true or false gives way to a map */
     if (!old.key || strcmp(old.key->text, "material") != 0 || node->kind != TS_NODE_MAP)
         return TS_FAIL_AT(set->value, error, "the single value \"%s\" has no part `%s`: set the whole value",
                           old.value->text, path);

@@ -97,6 +97,7 @@ ts_status ts_scene_read(const char *path, const char *const *overrides, size_t o
         ts_mesh_is_known_format(path) ? ts_read_bare_mesh(&reader, error) : read_scene_file(&reader, error);
     ts_mesh_destroy(reader.bare_mesh);
     ts_mesh_destroy(reader.mesh);
+    ts_mesh_destroy(reader.solid);
     if (status != TS_OK)
         ts_scene_destroy(reader.scene);
     *scene = status == TS_OK ? reader.scene : NULL;

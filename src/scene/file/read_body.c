@@ -18,12 +18,16 @@ static void forget_mesh(ts_reader *reader) {
     reader->mesh_path = NULL;
 }
 
-static ts_status read_mesh_file(ts_reader *reader, const ts_node *node, ts_error *error) {
+ts_status ts_read_path(const ts_reader *reader, const ts_node *node, const char *key, char **path, ts_error *error) {
     const char *given;
-    TS_TRY(ts_read_text(node, "mesh", &given, error));
+    TS_TRY(ts_read_text(node, key, &given, error));
     int folder_length = given[0] == '/' ? 0 : (int)(basename(reader->path) - reader->path);
+    return ts_pool_print(reader->pool, path, error, "%.*s%s", folder_length, reader->path, given);
+}
+
+static ts_status read_mesh_file(ts_reader *reader, const ts_node *node, ts_error *error) {
     char *path;
-    TS_TRY(ts_pool_print(reader->pool, &path, error, "%.*s%s", folder_length, reader->path, given));
+    TS_TRY(ts_read_path(reader, node, "mesh", &path, error));
     if (reader->mesh_path && strcmp(reader->mesh_path, path) == 0)
         return TS_OK;
     forget_mesh(reader);
@@ -131,7 +135,7 @@ static ts_status read_load(ts_reader *reader, size_t body, const ts_node *node, 
 
 /* The nodes that a body's keys point to. */
 typedef struct body_nodes {
-    const ts_node *mesh, *box, *sheet, *scale, *material, *regions, *pins, *loads;
+    const ts_node *mesh, *box, *sheet, *fill, *surface, *scale, *material, *regions, *pins, *loads;
 } body_nodes;
 
 static ts_status read_shape(ts_reader *reader, const ts_node *node, const body_nodes *parts, ts_body_def *def,
@@ -170,7 +174,8 @@ ts_status ts_read_body(ts_reader *reader, const ts_node *node, ts_error *error) 
         {"regions", .list = &parts.regions},
         {"pins", .list = &parts.pins},
         {"loads", .list = &parts.loads},
-        {"fill", .missing_feature = "filling a surface with tets"},
+        {"fill", .node = &parts.fill},
+        {"surface", .node = &parts.surface},
         {"pressure", .missing_feature = "pressure"},
         {"self_collision", .missing_feature = "self-collision"},
         {"collide", .missing_feature = "contact between bodies"},
@@ -180,6 +185,7 @@ ts_status ts_read_body(ts_reader *reader, const ts_node *node, ts_error *error) 
     TS_TRY(ts_read_fields(node, "a body", fields, error));
     TS_TRY(ts_read_scale(parts.scale, def.scale, error));
     TS_TRY(read_shape(reader, node, &parts, &def, error));
+    TS_TRY(ts_read_solid(reader, node, &def, error));
     TS_TRY(ts_read_material(parts.material, !def.mesh->tet_count, &material, error));
     size_t body = reader->scene->body_count;
     TS_TRY(ts_blame(node, ts_scene_add_body(reader->scene, &def, error), error));

@@ -14,12 +14,19 @@ typedef struct ts_reader {
     ts_mesh *bare_mesh;    /* the input, if it is a mesh: it serves a body that names none */
     ts_mesh *mesh;         /* the last body's, kept since scenes often repeat one file */
     const char *mesh_path; /* of `mesh`; NULL if it was generated */
+    ts_mesh *solid;        /* the last that was filled or given a surface, kept likewise */
+    const char *recipe;    /* all that `solid` was made from */
 } ts_reader;
 
 /* Makes reader->scene. */
 ts_status ts_read_scene(ts_reader *reader, const ts_node *root, ts_error *error);
 ts_status ts_read_bare_mesh(ts_reader *reader, ts_error *error);
 ts_status ts_read_body(ts_reader *reader, const ts_node *node, ts_error *error);
+/* Applies a body's `fill` and `surface`, if it has any, to def->mesh. */
+ts_status ts_read_solid(ts_reader *reader, const ts_node *body, ts_body_def *def, ts_error *error);
+bool ts_asks_for_fill(const ts_node *node);
+/* A file's path, which is given relative to the scene file. */
+ts_status ts_read_path(const ts_reader *reader, const ts_node *node, const char *key, char **path, ts_error *error);
 ts_status ts_read_collider(ts_reader *reader, const ts_node *node, ts_error *error);
 
 /* Each of these accepts a NULL node, which gives the default. */

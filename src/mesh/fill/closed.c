@@ -1,0 +1,135 @@
+/* A surface is closed when every edge is in an even number of triangles: four where two solids touch. */
+#include "mesh/fill/closed.h"
+
+#include "mesh/clean.h"
+#include "mesh/topology.h"
+
+#include <string.h>
+
+enum { EDGES_NAMED = 4 };
+
+/* Slot 3 t + i is edge i of triangle t. */
+typedef struct joints {
+    ts_edges edges;
+    uint32_t *uses;
+    uint32_t *slot_sums; /* of each edge, so that one of two slots gives the other */
+    size_t open_count;
+} joints;
+
+static ts_status find_joints(const ts_mesh *faces, ts_pool *pool, joints *found, ts_error *error) {
+    *found = (joints){0};
+    TS_TRY(ts_mesh_edges(faces, pool, &found->edges, error));
+    TS_NEW(pool, found->uses, found->edges.count, error);
+    TS_NEW(pool, found->slot_sums, found->edges.count, error);
+    for (uint32_t slot = 0; slot < 3 * faces->triangle_count; slot++) {
+        found->uses[found->edges.of_element[slot]]++;
+        found->slot_sums[found->edges.of_element[slot]] += slot;
+    }
+    for (size_t edge = 0; edge < found->edges.count; edge++)
+        found->open_count += found->uses[edge] % 2;
+    return TS_OK;
+}
+
+static ts_status refuse_open(const ts_mesh *surface, const joints *found, ts_error *error) {
+    ts_error list = {""};
+    for (size_t edge = 0, named = 0; edge < found->edges.count && named < EDGES_NAMED; edge++) {
+        if (found->uses[edge] % 2 == 0)
+            continue;
+        const uint32_t *ends = &found->edges.vertices[2 * edge];
+        ts_vec at =
+            ts_scale(ts_add(ts_vec_at(surface->positions, ends[0]), ts_vec_at(surface->positions, ends[1])), 0.5);
+        ts_error before = list;
+        ts_error_write(&list, "%s%s%u-%u at (%.4g, %.4g, %.4g)", before.message, named++ ? ", " : "", ends[0], ends[1],
+                       at.x, at.y, at.z);
+    }
+    return TS_FAIL(error, TS_BAD_INPUT,
+                   "`fill` needs a closed surface, and this one has %zu open edges, %s vertices %s: close its holes, "
+                   "or simulate it as cloth",
+                   found->open_count, found->open_count > EDGES_NAMED ? "the first between" : "between", list.message);
+}
+
+/* Cleaning drops flat and repeated triangles, but the one may close a crack and the other be a wall between solids. */
+static ts_status restore_dropped(const ts_mesh *surface, ts_pool *pool, ts_mesh *faces, ts_error *error) {
+    const ts_polygons *polygons = &surface->polygons;
+    uint32_t *twin, *triangles;
+    int64_t effort = 0;
+    size_t count = 0;
+    TS_NEW(pool, twin, surface->vertex_count, error);
+    TS_NEW(pool, triangles, 3 * (polygons->starts[polygons->count] - 2 * polygons->count), error);
+    for (uint32_t vertex = 0; vertex < surface->vertex_count; vertex++)
+        twin[vertex] = vertex;
+    for (size_t i = 0; i < surface->rider_count; i++)
+        twin[surface->riders[i].vertex] = surface->riders[i].carriers[0];
+    for (size_t polygon = 0; polygon < polygons->count; polygon++) {
+        size_t corners = polygons->starts[polygon + 1] - polygons->starts[polygon];
+        ts_cell cell = {TS_CELL_POLYGON, &polygons->vertices[polygons->starts[polygon]], corners, corners};
+        TS_TRY(ts_split_polygon(surface->positions, cell, &triangles[3 * count], &effort, error));
+        count += corners - 2;
+    }
+    faces->triangles = triangles;
+    faces->triangle_count = 0;
+    for (const uint32_t *from = triangles; from < triangles + 3 * count; from += 3) {
+        uint32_t welded[3] = {twin[from[0]], twin[from[1]], twin[from[2]]};
+        if (welded[0] != welded[1] && welded[1] != welded[2] && welded[2] != welded[0])
+            memcpy(&triangles[3 * faces->triangle_count++], welded, sizeof welded);
+    }
+    return TS_OK;
+}
+
+/* Queues the triangles that plain edges join to the seed. Each gets 1 if it faces as the seed does, and else -1. */
+static size_t spread_facing(const ts_mesh *faces, const joints *found, uint32_t seed, int8_t *facing, uint32_t *queue) {
+    size_t count = 1;
+    queue[0] = seed;
+    facing[seed] = 1;
+    for (size_t next = 0; next < count; next++)
+        for (uint32_t slot = 3 * queue[next]; slot < 3 * queue[next] + 3; slot++) {
+            uint32_t edge = found->edges.of_element[slot], other = found->slot_sums[edge] - slot;
+            if (found->uses[edge] != 2 || facing[other / 3])
+                continue;
+            bool agrees = faces->triangles[slot] != faces->triangles[other];
+            facing[other / 3] = (int8_t)(agrees ? facing[slot / 3] : -facing[slot / 3]);
+            queue[count++] = other / 3;
+        }
+    return count;
+}
+
+static ts_status orient(ts_mesh *faces, const joints *found, ts_pool *pool, ts_error *error) {
+    TS_SCRATCH(scratch);
+    int8_t *facing;
+    uint32_t *queue, *turned;
+    TS_NEW(&scratch, facing, faces->triangle_count, error);
+    TS_NEW(&scratch, queue, faces->triangle_count, error);
+    TS_NEW(pool, turned, 3 * faces->triangle_count, error);
+    for (uint32_t seed = 0; seed < faces->triangle_count; seed++) {
+        size_t count = facing[seed] ? 0 : spread_facing(faces, found, seed, facing, queue);
+        int64_t votes = 0;
+        for (size_t i = 0; i < count; i++)
+            votes += facing[queue[i]];
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t *from = &faces->triangles[3 * (size_t)queue[i]];
+            bool is_outvoted = (facing[queue[i]] < 0) != (votes < 0);
+            memcpy(&turned[3 * (size_t)queue[i]], (uint32_t[]){from[0], from[1 + is_outvoted], from[2 - is_outvoted]},
+                   3 * sizeof *turned);
+        }
+    }
+    faces->triangles = turned;
+    return TS_OK;
+}
+
+ts_status ts_closed_faces(const ts_mesh *surface, ts_pool *pool, ts_mesh *faces, ts_error *error) {
+    TS_SCRATCH(scratch);
+    joints cleaned, whole;
+    *faces = (ts_mesh){.vertex_count = surface->vertex_count,
+                       .positions = surface->positions,
+                       .triangle_count = surface->triangle_count,
+                       .triangles = surface->triangles};
+    TS_TRY(find_joints(faces, &scratch, &cleaned, error));
+    if (!cleaned.open_count)
+        return orient(faces, &cleaned, pool, error);
+    TS_TRY(restore_dropped(surface, &scratch, faces, error));
+    TS_TRY(find_joints(faces, &scratch, &whole, error));
+    if (whole.open_count || !faces->triangle_count)
+        return refuse_open(surface, whole.open_count && whole.open_count < cleaned.open_count ? &whole : &cleaned,
+                           error);
+    return orient(faces, &whole, pool, error);
+}

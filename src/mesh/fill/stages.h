@@ -1,0 +1,48 @@
+/* The stages that make a solid of a shell. Between them, tets are a bare ts_mesh: positions and tets in a pool. */
+#ifndef TS_MESH_FILL_STAGES_H
+#define TS_MESH_FILL_STAGES_H
+
+#include "mesh/fill/shell.h"
+
+/* A volume further off than this share is reported. */
+#define TS_VOLUME_TOLERANCE 0.02
+
+/* A lattice spans the shell's bounds exactly, so its cells are only nearly cubes. */
+typedef struct ts_lattice {
+    double counts[3]; /* of cells; whole, but not yet known to be small */
+    ts_vec spacing;
+} ts_lattice;
+
+/* Tets that hang together by their faces. */
+typedef struct ts_part {
+    size_t tet_count;
+    uint32_t first_tet;
+    uint32_t piece; /* of the shell, that it lies in */
+} ts_part;
+
+typedef struct ts_parts {
+    size_t count, piece_count;
+    ts_part *items;
+    uint32_t *of_tet;
+} ts_parts;
+
+ts_status ts_find_parts(const ts_shell *shell, const ts_mesh *tets, ts_pool *pool, ts_parts *parts, ts_error *error);
+
+ts_lattice ts_lattice_over(const ts_shell *shell, double cell);
+/* The tets of the lattice that will fill the shell once their outermost vertices have moved onto it. */
+ts_status ts_carve_lattice(const ts_shell *shell, const ts_lattice *lattice, ts_pool *pool, ts_mesh *tets,
+                           ts_error *error);
+/* Drops the tets that would be flat or outside, and loose crumbs. `targets` is where each vertex should go, and
+ * `is_doubtful` marks the tets whose corners all go to the surface. */
+ts_status ts_trim_lattice(const ts_shell *shell, double *targets, bool *is_doubtful, ts_mesh *tets, ts_error *error);
+/* Moves the boundary onto the shell, as far as the tets stay well shaped. */
+ts_status ts_fit_lattice(const ts_shell *shell, const ts_lattice *lattice, ts_mesh *tets, ts_error *error);
+/* Warns of where the solid differs from the shell. */
+ts_status ts_report_fit(const ts_shell *shell, double cell, ts_mesh *solid, ts_error *error);
+
+ts_status ts_run_tetgen(const ts_shell *shell, double cell, ts_mesh **solid, ts_error *error);
+
+/* Gives the solid the groups of its seated surface. */
+ts_status ts_inherit_groups(ts_mesh *solid, ts_error *error);
+
+#endif

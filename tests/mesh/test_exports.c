@@ -1,0 +1,64 @@
+/* Reads what meshio and VTK write. */
+#include "mesh/files.h"
+#include "mesh/quality.h"
+
+#include <glob.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void check_riders_are_mid_edge(const ts_mesh *mesh) {
+    assert_true(mesh->rider_count > 0);
+    for (const ts_rider *rider = mesh->riders; rider < mesh->riders + mesh->rider_count; rider++) {
+        ts_vec sum =
+            ts_add(ts_vec_at(mesh->positions, rider->carriers[0]), ts_vec_at(mesh->positions, rider->carriers[1]));
+        assert_near(ts_length(ts_sub(ts_scale(sum, 0.5), ts_vec_at(mesh->positions, rider->vertex))), 0, 1e-6);
+    }
+}
+
+static void check_export(const char *path) {
+    const char *name = strrchr(path, '/');
+    ts_mesh *mesh;
+    ts_mesh_info info;
+    ts_quality quality;
+    print_message("%s\n", name + 1);
+    assert_ok(ts_mesh_read(path, &mesh, &test_error));
+    assert_ok(ts_mesh_get_info(mesh, &info, sizeof info, &test_error));
+    assert_ok(ts_mesh_quality(mesh, &quality, &test_error));
+    assert_near(info.volume, info.tets ? 6 : 0, 1e-6);
+    assert_int_equal(quality.components, strstr(name, "pieces") ? 2 : 1);
+    assert_int_equal(quality.open_edges.count, 0);
+    if (strstr(name, "pieces"))
+        assert_true(warns(mesh, "2 pieces share no vertices"));
+    else
+        assert_near(info.area, 22, 1e-6); /* more, if split cells did not conform */
+    if (strstr(name, "tagged")) {
+        assert_int_equal(group_of(mesh, NULL, 4).element_count, info.tets / 2);
+        assert_int_equal(group_of(mesh, NULL, 9).element_count, info.tets / 2);
+    }
+    if (strstr(name, "second"))
+        check_riders_are_mid_edge(mesh);
+    ts_mesh_destroy(mesh);
+}
+
+static void every_export_is_the_same_box(void **state) {
+    (void)state;
+    char *arguments[] = {"/usr/bin/python3", "tests/mesh/write_exports.py", folder, NULL}, pattern[PATH_MAX];
+    pid_t child;
+    int status;
+    assert_int_equal(posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ), 0);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    glob_t found;
+    snprintf(pattern, sizeof pattern, "%s/*", folder);
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    assert_true(found.gl_pathc > 60);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        check_export(found.gl_pathv[i]);
+    globfree(&found);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_export_is_the_same_box)};
+    return cmocka_run_group_tests(tests, make_folder, remove_folder);
+}

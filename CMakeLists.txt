@@ -42,6 +42,7 @@ add_library(tetspring STATIC ${sources} kernel_files.c)
 target_include_directories(tetspring PUBLIC src PRIVATE .)
 target_compile_definitions(tetspring PRIVATE TS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tetspring PUBLIC OpenCL::OpenCL PkgConfig::LIBRARIES Threads::Threads m)
+include(cmake/profile.cmake)
 
 file(GLOB commands CONFIGURE_DEPENDS src/cli/*.c)
 if(commands)

@@ -83,16 +83,15 @@ INLINE void measure_part(const View *view, uint table, uint part, const Spring *
 }
 
 /* Of a record's copies, the one in the patch that owns its first corner counts. */
-INLINE void measure_table(const View *view, uint table, const ts_patch *patch, global const uint *restrict springs,
-                          global const uint *restrict halos, long *sums) {
-    const Material material = material_of(view->features, view->world, view->body);
+INLINE void measure_table(const View *view, const Material *material, uint table, const ts_patch *patch,
+                          global const uint *restrict springs, global const uint *restrict halos, long *sums) {
     const uint side = side_before(view->world, view->world->steps);
     const uint count = view->world->measured && view->features & TS_HAS_KIND << table ? patch->spring_count[table] : 0;
     const bool in_patch = !(view->features & TS_HAS_WIDE_CORNERS);
     for (uint index = get_local_id(0); index < count; index += get_local_size(0)) {
         Spring spring;
         uint corner[TS_MOST_CORNERS];
-        read_spring(&material, table, springs + ts_spring_word(view->features, table, patch->first_word[table], index),
+        read_spring(material, table, springs + ts_spring_word(view->features, table, patch->first_word[table], index),
                     &spring, corner);
         if (in_patch && corner[0] >= patch->owned)
             continue;
@@ -110,7 +109,9 @@ kernel void measure_springs(BUFFER_PARAMETERS) {
     const ts_patch patch = patches[get_group_id(0)];
     const View view = VIEW(patch.world, patch.body);
     long sums[TS_PATCH_SUMS] = {0};
-    UNROLLED for (uint table = 0; table < TS_TABLES; table++) measure_table(&view, table, &patch, springs, halos, sums);
+    const Material material = material_of(view.features, view.world, view.body);
+    UNROLLED for (uint table = 0; table < TS_TABLES; table++)
+        measure_table(&view, &material, table, &patch, springs, halos, sums);
     UNROLLED for (uint i = 0; i < TS_PATCH_SUMS; i++) {
         long sum = group_sum_long(sums[i], scratch);
         if (get_local_id(0) == 0)

@@ -10,6 +10,7 @@ enum { EXIT_RUN_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 /* Each takes the arguments from its own name on, and gives the exit status. */
 int run_command(int argc, char **argv);
+int profile_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int mesh_command(int argc, char **argv);
 int devices_command(int argc, char **argv);

@@ -1,6 +1,5 @@
 /* What is repaired, dropped or refused on the way into a mesh, and how its quality is reported. */
 #include "mesh/files.h"
-#include "mesh/quality.h"
 
 static ts_status create(const double *positions, size_t vertex_count, const uint32_t *cells, size_t count, size_t width,
                         ts_mesh **mesh) {
@@ -82,9 +81,9 @@ static void strays_follow_their_nearest_vertex(void **state) {
     ts_mesh_destroy(box);
 }
 
-static ts_quality quality_of(const ts_mesh *mesh) {
-    ts_quality quality;
-    assert_ok(ts_mesh_quality(mesh, &quality, &test_error));
+static ts_quality_info quality_of(const ts_mesh *mesh) {
+    ts_quality_info quality;
+    assert_ok(ts_mesh_get_quality(mesh, &quality, sizeof quality, &test_error));
     return quality;
 }
 
@@ -122,7 +121,7 @@ static void the_open_edges_of_a_cube_are_located(void **state) {
     ts_edge_faults open = quality_of(mesh).open_edges;
     assert_int_equal(open.count, 4);
     for (size_t i = 0; i < 4; i++)
-        assert_near(open.examples[i].middle.z, 1, 0);
+        assert_near(mesh->positions[3 * open.vertices[i][0] + 2] + mesh->positions[3 * open.vertices[i][1] + 2], 2, 0);
     ts_mesh_destroy(mesh);
 }
 
@@ -156,14 +155,14 @@ static void quality_names_the_sliver_and_the_shared_edge(void **state) {
     double positions[] = {1, 1, 1, 1, -1, -1, -1, 1, -1, -1, -1, 1, 3, 0, 0, 3, 1, 1.01};
     ts_mesh *mesh;
     assert_ok(create(positions, 6, (uint32_t[]){0, 1, 2, 3, 0, 1, 4, 5}, 2, 4, &mesh));
-    ts_quality quality = quality_of(mesh);
+    ts_quality_info quality = quality_of(mesh);
     assert_int_equal(quality.worst_count, 2);
     assert_int_equal(quality.worst[0].element, 1);
-    assert_near(quality.worst[0].centre.x, 2, 1e-12);
+    assert_near(quality.worst[0].centre[0], 2, 1e-12);
     assert_near(quality.worst[1].quality, 1, 1e-12);
     assert_memory_equal(quality.histogram, ((size_t[TS_QUALITY_BINS]){[0] = 1, [9] = 1}), sizeof quality.histogram);
     assert_int_equal(quality.non_manifold_edges.count, 1);
-    assert_int_equal(quality.non_manifold_edges.examples[0].vertices[1], 1);
+    assert_int_equal(quality.non_manifold_edges.vertices[0][1], 1);
     ts_mesh_destroy(mesh);
 }
 

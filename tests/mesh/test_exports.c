@@ -1,6 +1,5 @@
 /* Reads what meshio and VTK write. */
 #include "mesh/files.h"
-#include "mesh/quality.h"
 
 #include <glob.h>
 #include <spawn.h>
@@ -20,11 +19,11 @@ static void check_export(const char *path) {
     const char *name = strrchr(path, '/');
     ts_mesh *mesh;
     ts_mesh_info info;
-    ts_quality quality;
+    ts_quality_info quality;
     print_message("%s\n", name + 1);
     assert_ok(ts_mesh_read(path, &mesh, &test_error));
     assert_ok(ts_mesh_get_info(mesh, &info, sizeof info, &test_error));
-    assert_ok(ts_mesh_quality(mesh, &quality, &test_error));
+    assert_ok(ts_mesh_get_quality(mesh, &quality, sizeof quality, &test_error));
     assert_near(info.volume, info.tets ? 6 : 0, 1e-6);
     assert_int_equal(quality.components, strstr(name, "pieces") ? 2 : 1);
     assert_int_equal(quality.open_edges.count, 0);

@@ -19,7 +19,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 /* What main destroys. */
 typedef struct session {
@@ -111,12 +110,12 @@ static ts_status save_model(const ts_body_model *model, const char *folder, ts_e
     return TS_OK;
 }
 
-/* The automatic step is found, then fixed, and the masses are those that the fixed step gets. */
+/* The rivals cannot shorten a step, so all take one that holds through the landing, and the masses that it gets. */
 static ts_status export_model(session *run, const char *mesh, const char *folder, ts_error *error) {
     stage_def def = {.mesh = mesh, .bodies = 1, .fps = 1};
     TS_TRY(stage_create(&def, &run->free_step_scene, error));
     TS_TRY(ts_plan_create(run->free_step_scene, &run->plan, error));
-    def.step = run->plan->step;
+    def.step = run->plan->step / 4;
     ts_plan_destroy(run->plan);
     run->plan = NULL;
     TS_TRY(stage_create(&def, &run->scene, error));
@@ -146,6 +145,18 @@ static ts_status create_sim(session *run, size_t worlds, ts_error *error) {
     return ts_sim_create(run->device, &def, &run->sim, error);
 }
 
+/* getrusage would count the peak of the parent, from before the exec. */
+static json_int_t peak_host_bytes(void) {
+    FILE *status = fopen("/proc/self/status", "r");
+    json_int_t kibibytes = 0;
+    for (char line[256]; status && fgets(line, sizeof line, status);)
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            kibibytes = strtoll(line + 6, NULL, 10);
+    if (status)
+        fclose(status);
+    return 1024 * kibibytes;
+}
+
 /* Opens the device and takes the first step: all that a user waits for, given the file. */
 static ts_status set_up(session *run, const stage_def *stage, size_t worlds, ts_error *error) {
     double start = ts_clock();
@@ -156,13 +167,11 @@ static ts_status set_up(session *run, const stage_def *stage, size_t worlds, ts_
         TS_TRY(ts_sim_step(run->sim, 1, error));
 
     double seconds = ts_clock() - start;
-    struct rusage usage;
     ts_sim_info info;
-    getrusage(RUSAGE_SELF, &usage);
     ts_sim_get_info(run->sim, &info, sizeof info);
     size_t elements = ts_mesh_element_count(ts_scene_body_mesh(run->scene, 0)) * stage->bodies * worlds;
-    return answer(json_pack("{sf sI sI sI}", "seconds", seconds, "host_bytes", (json_int_t)usage.ru_maxrss * 1024,
-                            "device_bytes", (json_int_t)info.device_bytes, "elements", (json_int_t)elements));
+    return answer(json_pack("{sf sI sI sI}", "seconds", seconds, "host_bytes", peak_host_bytes(), "device_bytes",
+                            (json_int_t)info.device_bytes, "elements", (json_int_t)elements));
 }
 
 static ts_status put_at_start(session *run, size_t worlds, ts_error *error) {

@@ -15,8 +15,10 @@ typedef struct {
     whole limit; /* the bits of the largest float that a scaled force may be */
 } Spring;
 
-/* Loops over a table's corners or parts, with a count that unrolls before the table is known. */
-#define EACH_CORNER(i, count) UNROLLED for (uint i = 0; i < TS_MOST_CORNERS; i++) if (i < (count))
+/* Loops over a table's corners or parts, with a count that unrolls before the table is known. NVIDIA's compiler gives
+ * up on one that has a branch inside its condition, and then keeps the spring in memory, at half the speed. */
+#define EACH_CORNER_IF(i, condition) UNROLLED for (uint i = 0; i < TS_MOST_CORNERS; i++) if (condition)
+#define EACH_CORNER(i, count) EACH_CORNER_IF(i, i < (count))
 /* The heaviest first. Every hinge is in a fold. */
 #define EACH_PATCH_TABLE(table) UNROLLED for (int table = TS_TABLES - 1; table >= 0; table--) if (table != TS_HINGES)
 #define EACH_PART(i, table) UNROLLED for (uint i = 0; i < TS_MOST_PARTS; i++) if (i < ts_part_count(table))

@@ -72,15 +72,11 @@ INLINE int sum_spring(const Material *material, uint table, const Record *record
     uint place[TS_MOST_CORNERS];
     bits_vec force[TS_MOST_CORNERS];
     decode_spring(material, table, record, &spring, place);
-    EACH_CORNER(i, ts_corner_count(table)) {
-        set_corner(&spring, i, tile.words[place[i]]);
-        if (reads_velocity(material->features, table, i))
-            set_corner_velocity(&spring, i, tile.velocities[place[i]]);
-    }
+    EACH_CORNER(i, ts_corner_count(table)) set_corner(&spring, i, tile.words[place[i]]);
+    EACH_CORNER_IF(i, reads_velocity(material->features, table, i))
+    set_corner_velocity(&spring, i, tile.velocities[place[i]]);
     int over = spring_forces(material, table, &spring, force);
-    EACH_CORNER(i, ts_corner_count(table)) {
-        if (place[i] >= owned)
-            continue;
+    EACH_CORNER_IF(i, i < ts_corner_count(table) && place[i] < owned) {
         local uint *sums = tile.sums + 3 * place[i];
         atomic_add(sums, force[i].x);
         atomic_add(sums + 1, force[i].y);

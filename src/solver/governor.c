@@ -16,7 +16,8 @@
 #define UNSTABLE_SWING 0.95 /* of the kinetic energy */
 #define SURPLUS_KEPT 0.95   /* from one stretch to the next, under a fixed step */
 
-enum { MOST_SHORTENING = 16, MOST_HEADROOM = 20, HEADROOM_STEP = 2, USUAL_PATIENCE = 5, MOST_PATIENCE = 40 };
+enum { HARMLESS_HEADROOM = 8, MOST_HEADROOM = 20, HEADROOM_STEP = 2 }; /* bits */
+enum { MOST_SHORTENING = 16, USUAL_PATIENCE = 5, MOST_PATIENCE = 40 };
 
 /* Returns false if it is as high as it goes. */
 static bool raise_caution(ts_caution *caution, uint32_t by, uint32_t most) {
@@ -81,6 +82,13 @@ static bool gained_energy(ts_world *world, const ts_outcome *outcome, bool has_d
            after->swing > UNSTABLE_SWING * after->kinetic + noise;
 }
 
+/* One overflow is likely a hard knock; more in a row are likely an explosion, which no headroom cures. Much headroom
+ * rounds forces so coarsely that the body heats, so shorter steps get their turn first. */
+static bool wants_headroom(const ts_world *world) {
+    const ts_progress *progress = &world->progress;
+    return world->scene->settings.step > 0 || progress->headroom.level < HARMLESS_HEADROOM || progress->failures >= 3;
+}
+
 ts_verdict ts_judge(ts_world *world, const ts_outcome *outcome, bool has_double) {
     ts_progress *progress = &world->progress;
     bool overflowed = outcome->halt & TS_HALT_OVERFLOW;
@@ -90,8 +98,8 @@ ts_verdict ts_judge(ts_world *world, const ts_outcome *outcome, bool has_double)
         relax_caution(&progress->headroom);
         return TS_VERDICT_KEEP;
     }
-    /* One overflow is likely a hard knock; more in a row are likely an explosion. */
-    bool can_redo = overflowed && raise_caution(&progress->headroom, HEADROOM_STEP, MOST_HEADROOM);
+    bool can_redo =
+        overflowed && wants_headroom(world) && raise_caution(&progress->headroom, HEADROOM_STEP, MOST_HEADROOM);
     if (world->scene->settings.step <= 0 && (!can_redo || progress->failures > 0))
         can_redo = raise_caution(&progress->shortening, 1, MOST_SHORTENING);
     /* Half of the step before belongs to the first kick, which must shrink too if the forces there are too much. */

@@ -11,7 +11,7 @@ void ts_sim_defaults(ts_sim_def *def, size_t size) {
 
 static ts_status plan_world(void *context, size_t index, ts_error *error) {
     ts_world *world = &((ts_sim *)context)->worlds[index];
-    return ts_plan_create(world->scene, &world->plan, error);
+    return index && world[-1].scene == world->scene ? TS_OK : ts_plan_create(world->scene, &world->plan, error);
 }
 
 static ts_vec centre_of_mass(const ts_body_model *model) {
@@ -24,6 +24,8 @@ static ts_vec centre_of_mass(const ts_body_model *model) {
 
 static ts_status start_world(ts_sim *sim, ts_world *world, ts_error *error) {
     const ts_scene *scene = world->scene;
+    if (!world->plan)
+        world->plan = ts_plan_share(world[-1].plan);
     world->bodies = sim->bodies + sim->body_count;
     for (const ts_body_model *model = world->plan->bodies; model != world->plan->bodies + scene->body_count; model++)
         sim->bodies[sim->body_count++] = (ts_sim_body){.world = world, .model = model, .origin = centre_of_mass(model)};

@@ -227,6 +227,7 @@ static ts_status serve_steps(session *run, char **words, ts_error *error) {
     size_t worlds = strtoul(words[3], NULL, 10);
     TS_TRY(set_up(run, &stage, worlds, error));
     TS_TRY(put_at_start(run, worlds, error));
+    TS_TRY(ts_sim_tune(run->sim, error));
     char line[32];
     for (bool is_first = true; fgets(line, sizeof line, stdin); is_first = false) {
         TS_TRY(time_steps(run, strtoull(line, NULL, 10), error));

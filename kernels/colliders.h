@@ -58,11 +58,11 @@ INLINE float3 rub(const Step *step, float3 sliding, float most, float slip_limit
     float3 change = -times_plus3(*slip, DRAW_BACK_SHARE * step->per_length, sliding);
     float square = inner3(change, change);
     if (square > most * most)
-        change *= most * rsqrt(square + 1e-36f);
+        change *= most * inverse_root(square + 1e-36f);
     *slip = times_plus3(sliding + change, step->length, *slip);
     square = inner3(*slip, *slip);
     if (square > slip_limit * slip_limit)
-        *slip *= slip_limit * rsqrt(square);
+        *slip *= slip_limit * inverse_root(square);
     return change;
 }
 
@@ -100,51 +100,87 @@ INLINE bool keep_touch(const View *view, Vertex *vertex, Touch touch) {
     return kept;
 }
 
-INLINE void collide_with(const View *view, const Step *step, uint index, float3 position, Vertex *vertex) {
-    global const ts_track *track = view->tracks + index;
-    float4 row_x = pose_row(track, step, 0), row_y = pose_row(track, step, 1), row_z = pose_row(track, step, 2);
-    float3 origin = (float3)(row_x.w, row_y.w, row_z.w), offset = position - origin, own_normal;
-    float3 point = times_plus3(row_x.xyz, offset.x, times_plus3(row_y.xyz, offset.y, row_z.xyz * offset.z));
-    float gap = distance_to(track, point, &own_normal);
-    float reach = gap * step->per_length; /* the speed that it would take to get there in this step */
-    if (!vertex->live && !track->moves && gap > view->body->slip_limit &&
-        reach * reach > inner3(vertex->velocity, vertex->velocity))
-        return;
-    float3 normal =
-        (float3)(inner3(row_x.xyz, own_normal), inner3(row_y.xyz, own_normal), inner3(row_z.xyz, own_normal));
-    float3 surface = (float3)(track_velocity(track, step, 0, point), track_velocity(track, step, 1, point),
-                              track_velocity(track, step, 2, point));
-    float3 relative = vertex->velocity - surface;
+/* A collider, as one vertex meets it. */
+typedef struct {
+    uint track;
+    float gap, noise, friction;
+    float3 normal, velocity;
+} Surface;
+
+/* Most vertices touch nothing, and are too far from a still collider to get there in this step. */
+INLINE bool is_clear(const View *view, const Step *step, float gap, const Vertex *vertex) {
+    float reach = gap * step->per_length;
+    return !vertex->live & (gap > view->slip_limit) & (reach * reach > inner3(vertex->velocity, vertex->velocity));
+}
+
+INLINE float gap_noise(float3 position, float3 origin, float3 normal) {
+    return GAP_NOISE * inner3(fabs(position) + fabs(origin), fabs(normal));
+}
+
+INLINE void meet(const View *view, const Step *step, const Surface *surface, Vertex *vertex) {
+    const float3 normal = surface->normal, relative = vertex->velocity - surface->velocity;
     float parting = inner3(relative, normal);
-    float noise = GAP_NOISE * inner3(fabs(position) + fabs(origin), fabs(normal));
-    float least = least_parting(step, gap, noise, TOUCH_RANGE * view->body->slip_limit, parting);
+    float least = least_parting(step, surface->gap, surface->noise, TOUCH_RANGE * view->slip_limit, parting);
     float push = max(least - parting, 0.0f);
 
-    uint slot = find_touch(view, vertex, index);
+    uint slot = find_touch(view, vertex, surface->track);
     if (push == 0 && slot == TS_MOST_TOUCHES)
         return;
-    Touch touch = {(float3)0, index, (float4)0};
+    Touch touch = {(float3)0, surface->track, (float4)0};
     if (slot < TS_MOST_TOUCHES)
         touch = take_touch(view, vertex, slot);
-    bool leaves = push == 0 && gap > TOUCH_RANGE * view->body->slip_limit;
+    bool leaves = push == 0 && surface->gap > TOUCH_RANGE * view->slip_limit;
     float grip;
     float3 slip = split_grip(touch.slip, &grip), sliding = times_plus3(normal, -parting, relative);
     slip = times_plus3(normal, -inner3(slip, normal), slip);
-    grip = fma(track->friction, push, grip);
-    float3 rubbed = rub(step, sliding, leaves ? grip : grip * GRIP_SHARE, view->body->slip_limit, &slip);
+    grip = fma(surface->friction, push, grip);
+    float3 rubbed = rub(step, sliding, leaves ? grip : grip * GRIP_SHARE, view->slip_limit, &slip);
     touch.slip = join_grip(slip, max(fma(grip, 1 - GRIP_SHARE, -1e-30f), 0.0f));
 
     /* Only what can add energy counts as work: the surface's motion, pushing out and drawing back. */
     float3 change = times_plus3(normal, push, rubbed);
-    float work = fma(push, max(least, 0.0f), inner3(change, surface)) + max(inner3(rubbed, sliding + rubbed), 0.0f);
+    float work =
+        fma(push, max(least, 0.0f), inner3(change, surface->velocity)) + max(inner3(rubbed, sliding + rubbed), 0.0f);
     vertex->velocity += change;
     touch.given += (float4)(change, work) * (1 / vertex->inverse_mass);
     if (leaves || !keep_touch(view, vertex, touch))
         tally_touch(view, &touch);
 }
 
+INLINE void collide_with(const View *view, const Step *step, uint index, float3 position, Vertex *vertex) {
+    global const ts_track *track = view->tracks + index;
+    float4 row_x = pose_row(track, step, 0), row_y = pose_row(track, step, 1), row_z = pose_row(track, step, 2);
+    float3 origin = (float3)(row_x.w, row_y.w, row_z.w), offset = position - origin, own_normal;
+    float3 point = times_plus3(row_x.xyz, offset.x, times_plus3(row_y.xyz, offset.y, row_z.xyz * offset.z));
+    float gap = distance_to(track, point, &own_normal);
+    if (!track->moves && is_clear(view, step, gap, vertex))
+        return;
+    float3 normal =
+        (float3)(inner3(row_x.xyz, own_normal), inner3(row_y.xyz, own_normal), inner3(row_z.xyz, own_normal));
+    float3 velocity = (float3)(track_velocity(track, step, 0, point), track_velocity(track, step, 1, point),
+                               track_velocity(track, step, 2, point));
+    const Surface surface = {index, gap, gap_noise(position, origin, normal), track->friction, normal, velocity};
+    meet(view, step, &surface, vertex);
+}
+
+/* Most scenes start with a floor. Its short way has one branch, and no load that waits for another. */
+INLINE void collide_with_floor(const View *view, const Step *step, float3 position, Vertex *vertex) {
+    global const ts_track *track = view->tracks + view->first_collider;
+    float4 row_x = pose_term(track, 0, 0), row_y = pose_term(track, 0, 1), row_z = pose_term(track, 0, 2);
+    float3 origin = (float3)(row_x.w, row_y.w, row_z.w), normal = (float3)(row_x.z, row_y.z, row_z.z);
+    const Surface surface = {view->first_collider,
+                             inner3(normal, position - origin),
+                             gap_noise(position, origin, normal),
+                             track->friction,
+                             normal,
+                             (float3)0};
+    if (view->has_floor & !is_clear(view, step, surface.gap, vertex))
+        meet(view, step, &surface, vertex);
+}
+
 INLINE void collide(const View *view, const Step *step, Vertex *vertex) {
     float3 position = convert_float4(as_long4(vertex->position.xyzz)).xyz * finest_length(view);
-    for (uint i = 0; i < view->body->collider_count; i++)
-        collide_with(view, step, view->body->first_collider + i, position, vertex);
+    collide_with_floor(view, step, position, vertex);
+    for (uint i = view->has_floor; i < view->collider_count; i++)
+        collide_with(view, step, view->first_collider + i, position, vertex);
 }

@@ -1,4 +1,6 @@
 /* `fused` in its GPU shape: one launch a step, one work-group a patch. No force ever reaches global memory. */
+#define IS_RESIDENT false
+#define HAS_HALOS true
 #include "patch.h"
 
 PATCH_KERNEL void fused_step(BUFFER_PARAMETERS, ts_launch launch, local uint4 *memory) {

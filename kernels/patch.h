@@ -1,17 +1,21 @@
-/* A patch in a work-group's local memory: what `fused` and `resident` share in their GPU shape. */
+/* A patch in a work-group's local memory: what `fused` and `resident` share in their GPU shape. Each
+ * defines IS_RESIDENT and HAS_HALOS. */
 #include "forces.h"
 #include "integrate.h"
 
 typedef struct {
     local uint4 *words;       /* owned vertices, then the halo */
     local float4 *velocities; /* the same, where there are dashpots */
-    local uint *sums;         /* xyz for each owned vertex */
+    local uint *sums;         /* xyz for each owned vertex, and for TS_CHUNK spare places */
 } Tile;
 
-#ifdef GROUP
+/* NVIDIA ignores a limit on registers in a kernel that states its size. */
+#if defined GROUP && !defined ON_NVIDIA
 #define PATCH_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #else
 #define PATCH_KERNEL kernel
+#endif
+#ifndef GROUP
 #define GROUP (uint) get_local_size(0)
 #endif
 
@@ -22,7 +26,7 @@ INLINE Tile tile_of(uint features, const ts_patch *patch, local uint4 *memory) {
 }
 
 /* One work-item's share of a patch's records. Each table starts at the warp where the one before ended, so that a
- * small patch has all its tables in flight at once. The first of each is loaded ahead, and `resident` keeps it. */
+ * small patch has all its tables in flight at once. `resident` keeps the first record of each in registers. */
 typedef struct {
     uint first[TS_TABLES];
     Record record[TS_TABLES];
@@ -39,7 +43,7 @@ INLINE void load_share(uint features, const ts_patch *patch, global const uint *
     uint first = get_local_id(0);
     EACH_TABLE(features, table) {
         share->first[table] = first;
-        if (first < patch->spring_count[table])
+        if (IS_RESIDENT && first < patch->spring_count[table])
             load_record(table, record_at(features, table, patch, springs, first), &share->record[table]);
         first = (first + GROUP - (patch->spring_count[table] + TS_CHUNK - 1) / TS_CHUNK * TS_CHUNK % GROUP) % GROUP;
     }
@@ -76,8 +80,10 @@ INLINE int sum_spring(const Material *material, uint table, const Record *record
     EACH_CORNER_IF(i, reads_velocity(material->features, table, i))
     set_corner_velocity(&spring, i, tile.velocities[place[i]]);
     int over = spring_forces(material, table, &spring, force);
-    EACH_CORNER_IF(i, i < ts_corner_count(table) && place[i] < owned) {
-        local uint *sums = tile.sums + 3 * place[i];
+    /* `resident` waits on latency, so it adds a halo's forces to a spare place rather than branch. */
+    EACH_CORNER_IF(i, i < ts_corner_count(table) && (IS_RESIDENT || place[i] < owned)) {
+        uint spare = owned + (uint)get_local_id(0) % TS_CHUNK;
+        local uint *sums = tile.sums + 3 * (IS_RESIDENT && HAS_HALOS ? min(place[i], spare) : place[i]);
         atomic_add(sums, force[i].x);
         atomic_add(sums + 1, force[i].y);
         atomic_add(sums + 2, force[i].z);
@@ -93,8 +99,11 @@ INLINE bool sum_springs(const Material *material, const ts_patch *patch, global 
     EACH_TABLE(features, table) {
         const uint stride = GROUP * ts_columns(features, table);
         global const uint *ahead = record_at(features, table, patch, springs, share->first[table]);
+        int left = patch->spring_count[table] - share->first[table];
         Record next = share->record[table];
-        ROLLED for (int left = patch->spring_count[table] - share->first[table]; left > 0; left -= GROUP) {
+        if (!IS_RESIDENT && left > 0)
+            load_record(table, ahead, &next);
+        ROLLED for (; left > 0; left -= GROUP) {
             const Record record = next;
             ahead += stride;
             if (left > (int)GROUP)

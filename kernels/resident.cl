@@ -6,6 +6,12 @@
  * number is right. So a step costs one trip through the L2 cache. Two boxes a vertex are enough, since a patch cannot
  * get two steps ahead of a neighbour that it needs letters from. The wait is bounded: OpenCL does not promise that
  * work-groups run at once, and if they do not, the host goes back to `fused`. */
+#define IS_RESIDENT true
+#ifdef MAILBOX
+#define HAS_HALOS true
+#else
+#define HAS_HALOS false
+#endif
 #include "patch.h"
 
 #ifdef MAILBOX

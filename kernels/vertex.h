@@ -25,12 +25,20 @@ typedef struct {
     global const ts_track *tracks;
     global const float4 *external; /* or 0 */
     global ts_tally *tallies;
+    uint first_collider, collider_count;
+    bool has_floor; /* the first collider is a still plane */
+    float slip_limit;
 } View;
+
+INLINE bool starts_with_floor(global const ts_body_record *body, global const ts_track *tracks) {
+    return (body->collider_count > 0) & (tracks[body->first_collider].is_plane > tracks[body->first_collider].moves);
+}
 
 #define VIEW(world, body)                                                                                              \
     {                                                                                                                  \
         features_of(sizes), sizes.plane, worlds + (world), bodies + (body), state, attachments, tracks, external,      \
-            (global ts_tally *)(results + sizes.tallies)                                                               \
+            (global ts_tally *)(results + sizes.tallies), bodies[body].first_collider, bodies[body].collider_count,    \
+            starts_with_floor(bodies + (body), tracks), bodies[body].slip_limit                                        \
     }
 
 /* A vertex's contact with one collider. */

@@ -377,6 +377,7 @@ typedef struct ts_sim_def {
     uint32_t work_group;                /* work-items for each patch; 0 (automatic). Never changes a result */
     bool (*should_stop)(void *context); /* asked between launches; true ends the call with TS_INTERRUPTED */
     void *context;
+    bool no_tuning; /* never pause to search for better sizes; false */
 } ts_sim_def;
 
 typedef struct ts_sim_info {
@@ -417,6 +418,10 @@ void ts_sim_destroy(ts_sim *sim);
 ts_status ts_sim_next_frame(ts_sim *sim, ts_error *error);
 ts_status ts_sim_advance(ts_sim *sim, double seconds, ts_error *error);
 ts_status ts_sim_step(ts_sim *sim, uint64_t steps, ts_error *error);
+
+/* Times a few sizes of patch and work-group, takes the fastest, and caches it for simulations like this one. A long
+ * simulation does so by itself. It takes some seconds the first time, and never changes a result. */
+ts_status ts_sim_tune(ts_sim *sim, ts_error *error);
 
 void ts_sim_get_info(const ts_sim *sim, ts_sim_info *info, size_t size);
 const ts_scene *ts_sim_scene(const ts_sim *sim, size_t world);

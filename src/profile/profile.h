@@ -1,6 +1,6 @@
 /* A profile steps a twin of the simulation along one path after another. Each is a rung of the ladder:
  *
- *   twin.c  ->  timing.c   events and wall time  \
+ *   a twin  ->  timing.c   events and wall time  \
  *               replay.c   hardware counters      >  figures.c  ->  limit.c  ->  text.c, json.c, html.c
  *               model.c    simulated caches      /
  */
@@ -8,7 +8,7 @@
 #define TS_PROFILE_PROFILE_H
 
 #include "profile/counters.h"
-#include "solver/engine.h"
+#include "solver/twin.h"
 
 #include <stdio.h>
 
@@ -55,22 +55,6 @@ struct ts_profile {
     const ts_rung *own; /* the simulation's */
     ts_pattern file_pattern;
 };
-
-/* twin.c: a copy of a simulation, which borrows its scenes and plans and never writes to it. */
-typedef struct ts_twin {
-    const ts_sim *original;
-    ts_sim sim;
-    ts_scene first_scene;
-    ts_vertex_state **states; /* the original's, for each body */
-} ts_twin;
-
-/* Release it even if this fails. */
-ts_status ts_twin_make(const ts_sim *original, ts_twin *twin, ts_error *error);
-void ts_twin_release(ts_twin *twin);
-/* Gives TS_BAD_INPUT when the path cannot take these bodies on this device. */
-ts_status ts_twin_take_path(ts_twin *twin, ts_kernels kernels, ts_order order, ts_error *error);
-/* Sets it to the original's state and time. */
-ts_status ts_twin_rewind(ts_twin *twin, ts_error *error);
 
 /* Each fills in its part of a rung. Timing comes first. */
 ts_status ts_time_rung(ts_twin *twin, ts_rung *rung, ts_error *error);

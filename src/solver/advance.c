@@ -1,4 +1,5 @@
 /* Moves the worlds to their goals, one stretch after another. */
+#include "base/clock.h"
 #include "solver/engine.h"
 
 /* A goal this near a frame is that frame, missed by rounding. */
@@ -127,9 +128,11 @@ static ts_status reach_goals(ts_sim *sim, ts_error *error) {
     if (!any_alive)
         return TS_FAIL(error, TS_DIVERGED, "every world has diverged; set a state to go on from");
     news latest = {.moved = true};
-    ts_status status = TS_OK;
+    ts_status status = ts_tune_if_due(sim, error);
+    double start = ts_clock();
     while (status == TS_OK && latest.moved)
         status = take_stretch(sim, &latest, error);
+    sim->tuning.stepped_seconds += ts_clock() - start;
     sim->was_interrupted = status == TS_INTERRUPTED;
     if (sim->was_interrupted)
         return TS_FAIL(error, TS_INTERRUPTED, "interrupted");

@@ -1,6 +1,7 @@
 /* Joins the bodies' layouts into one set of tables on the device. */
 #include "solver/engine.h"
 
+#include "base/clock.h"
 #include "base/parallel.h"
 #include "device/primitives.h"
 
@@ -177,9 +178,19 @@ static ts_status make_results(ts_sim *sim, ts_error *error) {
                             error);
 }
 
+static ts_status check_all_run_at_once(ts_sim *sim, ts_error *error) {
+    ts_engine *engine = &sim->engine;
+    TS_TRY(ts_launch_kernel(sim, 0, (ts_launch){0}, error));
+    TS_TRY(ts_buffer_read(sim->device, engine->buffers.results, 0, 2 * sizeof(uint32_t), engine->results, error));
+    if (ts_halt_of(engine, 0))
+        return TS_FAIL(error, TS_BAD_INPUT, "the device cannot run all %u patches at once", engine->patch_count);
+    return TS_OK;
+}
+
 ts_status ts_engine_build(ts_sim *sim, ts_path path, ts_error *error) {
     ts_engine_release(sim);
     ts_engine *engine = &sim->engine;
+    double start = ts_clock();
     engine->path = path;
     engine->sizes.features = ts_sim_features(sim) | table_features(sim, path.kernels == TS_KERNELS_GATHER);
     TS_TRY(lay_out(sim, error));
@@ -192,7 +203,9 @@ ts_status ts_engine_build(ts_sim *sim, ts_path path, ts_error *error) {
     TS_TRY(ts_engine_make_tracks(sim, error));
     TS_TRY(make_results(sim, error));
     engine->seconds_per_step = 1e-4 + (sim->device->info.is_gpu ? 1e-9 : 1e-8) * (double)engine->spring_count;
-    return ts_engine_make_kernels(sim, error);
+    engine->build_seconds = ts_clock() - start;
+    TS_TRY(ts_engine_make_kernels(sim, error));
+    return path.uses_mailbox ? check_all_run_at_once(sim, error) : TS_OK;
 }
 
 void ts_engine_release(ts_sim *sim) {

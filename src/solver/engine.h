@@ -12,8 +12,21 @@ uint32_t ts_sim_features(const ts_sim *sim);
 
 /* choose.c. Builds the engine on the path that the first scene asks for, or on the fastest. */
 ts_status ts_engine_choose(ts_sim *sim, ts_kernels wanted, ts_error *error);
+/* `fused` or `resident`, sized by rule and then trimmed. Gives TS_BAD_INPUT when it plainly cannot take the bodies. */
+ts_status ts_path_propose(const ts_sim *sim, ts_kernels kernels, ts_trim trim, ts_path *path, ts_error *error);
+
+/* tune.c */
+/* What a search found for simulations like this one, now or in an earlier run. Returns false, and no trim, if none. */
+bool ts_known_trim(const ts_sim *sim, ts_kernels kernels, ts_trim *trim);
+/* Searches once the steps have taken so long that it costs little beside them. */
+ts_status ts_tune_if_due(ts_sim *sim, ts_error *error);
 
 /* paths.c */
+/* For the programs that run between steps. */
+static inline const char *ts_stretch_options(const ts_device *device) {
+    return device->has_double ? "-DWIDE_IS_DOUBLE" : "";
+}
+
 ts_patch_limits ts_path_limits(const ts_sim *sim, const ts_path *path, uint32_t features);
 ts_status ts_engine_make_kernels(ts_sim *sim, ts_error *error);
 /* Gives every kernel the buffers that they share. */
@@ -90,6 +103,14 @@ ts_status ts_state_start(ts_sim *sim, ts_error *error);
 /* Makes a body's words longer, when it has stretched or travelled too far for them. */
 ts_status ts_state_coarsen(ts_sim *sim, ts_sim_body *body, ts_error *error);
 ts_status ts_state_send_forces(ts_sim *sim, ts_sim_body *body, ts_error *error);
+
+/* All of a simulation that is on the device alone, in a form that outlives its engine. */
+typedef struct ts_live_state {
+    ts_vertex_state **vertices; /* of each body */
+} ts_live_state;
+
+ts_status ts_state_keep(const ts_sim *sim, ts_pool *pool, ts_live_state *state, ts_error *error);
+ts_status ts_state_put_back(ts_sim *sim, const ts_live_state *state, ts_error *error);
 /* Builds the engine anew, under the live state. */
 ts_status ts_engine_rebuild(ts_sim *sim, ts_kernels wanted, ts_error *error);
 

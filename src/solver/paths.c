@@ -3,10 +3,12 @@
 
 #include <stdio.h>
 
-enum { SHARED_ARGUMENTS = TS_LAUNCH_ARGUMENT, RESERVED_LOCAL_BYTES = 64 };
+enum { SHARED_ARGUMENTS = TS_LAUNCH_ARGUMENT, RESERVED_LOCAL_BYTES = 64, SPARE_SUM_BYTES = 12 * TS_CHUNK };
+/* NVIDIA: what a compute unit has, and what measured best for a work-item of each kernel. */
+enum { UNIT_REGISTERS = 65536, FUSED_REGISTERS = 64, UNCUT_REGISTERS = 96, MAILBOX_REGISTERS = 128 };
 
 ts_patch_limits ts_path_limits(const ts_sim *sim, const ts_path *path, uint32_t features) {
-    uint64_t local_bytes = sim->device->info.local_memory_bytes - RESERVED_LOCAL_BYTES;
+    uint64_t local_bytes = sim->device->info.local_memory_bytes - RESERVED_LOCAL_BYTES - SPARE_SUM_BYTES;
     uint32_t vertex_bytes = features & TS_HAS_VISCOSITY ? 32 : 16;
     return (ts_patch_limits){.owned = path->owned,
                              .local_bytes = local_bytes < UINT32_MAX ? (uint32_t)local_bytes : UINT32_MAX,
@@ -24,7 +26,7 @@ static ts_status add_step_kernel(ts_sim *sim, cl_program program, const char *na
     step->name = name;
     TS_TRY(ts_kernel_create(&engine->resources, program, name, &step->kernel, error));
     TS_TRY(ts_kernel_get_limits(sim->device, step->kernel, &limits, error));
-    /* NVIDIA answers 256 for every kernel; what it has compiled for a size runs at that size. */
+    /* NVIDIA answers 256 for every kernel; one that is within its registers runs at any size. */
     size_t most = sim->device->is_nvidia ? sim->device->info.max_work_group : limits.max_work_group;
     step->group = engine->path.group;
     if (step->group > most)
@@ -64,7 +66,7 @@ static ts_status make_patch_kernel(ts_sim *sim, const char *options, ts_error *e
                            : resident ? "resident_steps"
                                       : "fused_step",
                            &step, error));
-    step->local_bytes = engine->tile_bytes;
+    step->local_bytes = engine->tile_bytes + (engine->path.uses_mailbox ? SPARE_SUM_BYTES : 0);
     TS_TRY(TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 1, error, {step->local_bytes, NULL}));
     if (!resident)
         return TS_OK;
@@ -83,8 +85,7 @@ static ts_status make_stretch_kernels(ts_sim *sim, ts_error *error) {
                   {"readings.cl", "measure_vertices", &engine->measure_vertices}};
     for (size_t i = 0; i < sizeof wanted / sizeof wanted[0]; i++) {
         cl_program program;
-        TS_TRY(ts_program_get(sim->device, wanted[i].file, sim->device->has_double ? "-DWIDE_IS_DOUBLE" : "", &program,
-                              error));
+        TS_TRY(ts_program_get(sim->device, wanted[i].file, ts_stretch_options(sim->device), &program, error));
         TS_TRY(ts_kernel_create(&engine->resources, program, wanted[i].name, wanted[i].kernel, error));
     }
     const ts_argument of_blocks[] = {TS_ARG(engine->buffers.blocks), TS_ARG(engine->buffers.members),
@@ -113,6 +114,18 @@ ts_status ts_engine_bind(ts_engine *engine, ts_error *error) {
     return TS_OK;
 }
 
+/* With a mailbox, all the work-groups must fit at once. A unit's four quarters each take whole warps. */
+static uint32_t registers_for(const ts_sim *sim) {
+    const ts_path *path = &sim->engine.path;
+    uint32_t units = sim->device->info.compute_units;
+    uint32_t items = path->group * (path->uses_mailbox ? (sim->engine.patch_count + units - 1) / units : 1);
+    uint32_t fitting = UNIT_REGISTERS / ((items + 127) / 128 * 128) / 8 * 8;
+    uint32_t best = path->kernels != TS_KERNELS_RESIDENT ? FUSED_REGISTERS
+                    : path->uses_mailbox                 ? MAILBOX_REGISTERS
+                                                         : UNCUT_REGISTERS;
+    return fitting < 32 ? 32 : fitting < best ? fitting : best;
+}
+
 /* A GPU gets a program for its features and sizes. Elsewhere compiling costs more than that would save. */
 static ts_status step_options(const ts_sim *sim, ts_pool *pool, char **options, ts_error *error) {
     const ts_engine *engine = &sim->engine;
@@ -129,9 +142,11 @@ static ts_status step_options(const ts_sim *sim, ts_pool *pool, char **options, 
     }
     if (!sim->device->info.is_gpu)
         return ts_pool_print(pool, options, error, "%s -cl-denorms-are-zero", shape);
+    char *vendor = "";
+    if (sim->device->is_nvidia)
+        TS_TRY(ts_pool_print(pool, &vendor, error, " -DON_NVIDIA -cl-nv-maxrregcount=%u", registers_for(sim)));
     return ts_pool_print(pool, options, error, "%s -DON_GPU -DFEATURES=%u -DGROUP=%u%s%s", shape,
-                         engine->sizes.features, path->group, path->uses_mailbox ? " -DMAILBOX" : "",
-                         sim->device->is_nvidia ? " -DON_NVIDIA" : "");
+                         engine->sizes.features, path->group, path->uses_mailbox ? " -DMAILBOX" : "", vendor);
 }
 
 ts_status ts_engine_make_kernels(ts_sim *sim, ts_error *error) {

@@ -51,30 +51,24 @@ static void exchange(ts_world *world, setting *other) {
     *other = own;
 }
 
-static ts_status build(ts_sim *sim, ts_kernels kernels, ts_vertex_state *const *states, ts_error *error) {
+static ts_status build(ts_sim *sim, ts_kernels kernels, const ts_live_state *state, ts_error *error) {
     TS_TRY(ts_engine_choose(sim, kernels, error));
-    for (size_t i = 0; i < sim->body_count; i++) {
-        TS_TRY(ts_state_upload(sim, &sim->bodies[i], states[i], error));
-        TS_TRY(ts_state_send_forces(sim, &sim->bodies[i], error));
-    }
-    return TS_OK;
+    return ts_state_put_back(sim, state, error);
 }
 
 /* Leaves in `spare` the setting that lost. */
 static ts_status try_setting(ts_sim *sim, ts_world *world, setting *spare, ts_error *error) {
     TS_TRY(prepare(sim, spare, error));
     TS_SCRATCH(scratch);
-    ts_vertex_state **states;
-    TS_NEW(&scratch, states, sim->body_count, error);
-    for (size_t i = 0; i < sim->body_count; i++)
-        TS_TRY(ts_state_download(sim, &sim->bodies[i], &scratch, &states[i], error));
+    ts_live_state state;
+    TS_TRY(ts_state_keep(sim, &scratch, &state, error));
     ts_kernels before = sim->engine.path.kernels;
     exchange(world, spare);
-    ts_status status = build(sim, sim->worlds[0].scene->settings.kernels, states, error);
+    ts_status status = build(sim, sim->worlds[0].scene->settings.kernels, &state, error);
     if (status == TS_OK)
         return TS_OK;
     exchange(world, spare);
-    TS_TRY(build(sim, before, states, error));
+    TS_TRY(build(sim, before, &state, error));
     return status;
 }
 

@@ -39,6 +39,19 @@ static ts_status start_world(ts_sim *sim, ts_world *world, ts_error *error) {
     return TS_OK;
 }
 
+/* OpenCL tells it only for a kernel. */
+static ts_status find_preferred_multiple(ts_sim *sim, ts_error *error) {
+    TS_SCRATCH_RESOURCES(resources, sim->device);
+    cl_program program;
+    cl_kernel kernel;
+    ts_kernel_limits limits;
+    TS_TRY(ts_program_get(sim->device, "snapshot.cl", ts_stretch_options(sim->device), &program, error));
+    TS_TRY(ts_kernel_create(&resources, program, "copy_snapshot", &kernel, error));
+    TS_TRY(ts_kernel_get_limits(sim->device, kernel, &limits, error));
+    sim->preferred_multiple = (uint32_t)limits.preferred_multiple;
+    return TS_OK;
+}
+
 static ts_status build_sim(ts_sim *sim, const ts_sim_def *def, ts_error *error) {
     TS_TRY(ts_sized_take_def(&sim->def, sizeof sim->def, def, error));
     if (!sim->device || !sim->def.scenes || sim->def.world_count == 0)
@@ -56,6 +69,7 @@ static ts_status build_sim(ts_sim *sim, const ts_sim_def *def, ts_error *error) 
     TS_TRY(ts_parallel_for(sim->world_count, plan_world, sim, error));
     for (size_t i = 0; i < sim->world_count; i++)
         TS_TRY(start_world(sim, &sim->worlds[i], error));
+    TS_TRY(find_preferred_multiple(sim, error));
     TS_TRY(ts_engine_choose(sim, sim->worlds[0].scene->settings.kernels, error));
     return ts_state_start(sim, error);
 }

@@ -97,6 +97,19 @@ typedef struct ts_path {
     uint32_t group;    /* work-items */
 } ts_path;
 
+/* A change to the sizes that the rules give, in quarters of them. */
+typedef struct ts_trim {
+    uint32_t patches, group;
+} ts_trim;
+
+#define TS_NO_TRIM ((ts_trim){4, 4})
+
+typedef struct ts_tuning {
+    ts_kernels kernels; /* what `trim` was found for, or TS_KERNELS_AUTO before any search */
+    ts_trim trim;
+    double stepped_seconds; /* of wall time */
+} ts_tuning;
+
 enum { TS_MOST_STEP_KERNELS = TS_KINDS + 1, TS_LAUNCH_ARGUMENT = 11 };
 
 typedef struct ts_step_kernel {
@@ -132,6 +145,7 @@ typedef struct ts_engine {
     size_t step_kernel_count;
     cl_kernel copy_snapshot, fit_rigid_motion, apply_damping, measure_springs, measure_vertices;
     uint32_t serial, next_tag;
+    double build_seconds;
     double seconds_per_step; /* of wall time; it only sizes launches */
 } ts_engine;
 
@@ -144,6 +158,8 @@ struct ts_sim {
     ts_sim_body *bodies;
     size_t body_count;
     ts_engine engine;
+    uint32_t preferred_multiple; /* of work-items */
+    ts_tuning tuning;
     bool was_interrupted;
     ts_notes warnings;
 };

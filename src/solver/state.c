@@ -193,16 +193,25 @@ ts_status ts_state_send_forces(ts_sim *sim, ts_sim_body *body, ts_error *error) 
                            body->model->simulated * sizeof(cell), cells, error);
 }
 
-ts_status ts_engine_rebuild(ts_sim *sim, ts_kernels wanted, ts_error *error) {
-    TS_SCRATCH(scratch);
-    ts_vertex_state **states;
-    TS_NEW(&scratch, states, sim->body_count, error);
+ts_status ts_state_keep(const ts_sim *sim, ts_pool *pool, ts_live_state *state, ts_error *error) {
+    TS_NEW(pool, state->vertices, sim->body_count, error);
     for (size_t i = 0; i < sim->body_count; i++)
-        TS_TRY(ts_state_download(sim, &sim->bodies[i], &scratch, &states[i], error));
-    TS_TRY(ts_engine_choose(sim, wanted, error));
+        TS_TRY(ts_state_download(sim, &sim->bodies[i], pool, &state->vertices[i], error));
+    return TS_OK;
+}
+
+ts_status ts_state_put_back(ts_sim *sim, const ts_live_state *state, ts_error *error) {
     for (size_t i = 0; i < sim->body_count; i++) {
-        TS_TRY(ts_state_upload(sim, &sim->bodies[i], states[i], error));
+        TS_TRY(ts_state_upload(sim, &sim->bodies[i], state->vertices[i], error));
         TS_TRY(ts_state_send_forces(sim, &sim->bodies[i], error));
     }
     return TS_OK;
+}
+
+ts_status ts_engine_rebuild(ts_sim *sim, ts_kernels wanted, ts_error *error) {
+    TS_SCRATCH(scratch);
+    ts_live_state state;
+    TS_TRY(ts_state_keep(sim, &scratch, &state, error));
+    TS_TRY(ts_engine_choose(sim, wanted, error));
+    return ts_state_put_back(sim, &state, error);
 }

@@ -1,7 +1,9 @@
 /* The same scene gives the same bits on one device, however it is run. */
+#include "solver/engine.h"
 #include "support/shapes.h"
 #include "support/trials.h"
 
+#include <ftw.h>
 #include <inttypes.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -49,6 +51,34 @@ static void smaller_device(void **state) {
     ts_sim *sim = start_def(limited_device(0, (uint64_t)32 * 1024, 64), sim_def(&scene, 1, path));
     run_frames(sim, FRAMES);
     check_same(sim, crashed(path), path.name);
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+/* The cache is the test's own, so the first simulation searches and the second finds its outcome. */
+static void tuning_changes_nothing_and_is_kept(void **state) {
+    (void)state;
+    char cache[] = "/tmp/tetspring-tuning-XXXXXX";
+    assert_int_equal(setenv("XDG_CACHE_HOME", mkdtemp(cache), 1), 0);
+    const step_path path = {"tuned", TS_KERNELS_FUSED, .shape = TS_PATCH_AUTO};
+    ts_sim *sim = start(crash_scene(path));
+    ts_trim found, cached;
+    run_frames(sim, FRAMES / 2);
+    assert_false(ts_known_trim(sim, TS_KERNELS_FUSED, &found));
+    assert_ok(ts_sim_tune(sim, &test_error));
+    assert_true(ts_known_trim(sim, TS_KERNELS_FUSED, &found));
+    assert_true(ts_known_trim(start(crash_scene(path)), TS_KERNELS_FUSED, &cached));
+    assert_memory_equal(&found, &cached, sizeof found);
+    /* Whatever won, it goes on with other sizes. */
+    sim->tuning.trim.patches = found.patches == 8 ? 4 : 8;
+    assert_ok(ts_engine_rebuild(sim, TS_KERNELS_FUSED, &test_error));
+    run_frames(sim, FRAMES - FRAMES / 2);
+    check_same(sim, crashed(path), path.name);
+    assert_int_equal(nftw(cache, remove_entry, 8, FTW_DEPTH), 0);
+    unsetenv("XDG_CACHE_HOME");
 }
 
 static void reading_changes_nothing(void **state) {
@@ -142,9 +172,13 @@ int main(int argc, char **argv) {
         return run_staged_tests(child);
     }
     const struct CMUnitTest tests[] = {
-        staged_test(every_path_and_patch_size),  staged_test(smaller_device),
-        staged_test(reading_changes_nothing),    staged_test(hash_covers_positions_and_velocities),
-        staged_test(interruption_then_going_on), staged_case("any_thread_count", any_thread_count, argv[0]),
+        staged_test(every_path_and_patch_size),
+        staged_test(smaller_device),
+        staged_test(reading_changes_nothing),
+        staged_test(hash_covers_positions_and_velocities),
+        staged_test(interruption_then_going_on),
+        staged_case("any_thread_count", any_thread_count, argv[0]),
+        staged_test(tuning_changes_nothing_and_is_kept),
     };
     return run_staged_tests(tests);
 }

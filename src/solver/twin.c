@@ -1,4 +1,4 @@
-#include "profile/profile.h"
+#include "solver/twin.h"
 
 #include <string.h>
 
@@ -18,18 +18,19 @@ static ts_status copy_world(ts_twin *twin, size_t index, ts_error *error) {
                                          .origin = body->origin,
                                          .word_length = body->word_length,
                                          .forces = body->forces};
-        TS_TRY(ts_state_download(twin->original, body, &twin->sim.pool, &twin->states[body - twin->original->bodies],
-                                 error));
     }
     return TS_OK;
 }
 
 ts_status ts_twin_make(const ts_sim *original, ts_twin *twin, ts_error *error) {
-    *twin = (ts_twin){.original = original,
-                      .sim = {.device = original->device, .def = original->def, .engine.resources.device = original->device},
-                      .first_scene = *original->worlds[0].scene};
+    *twin = (ts_twin){
+        .original = original,
+        .sim = {.device = original->device, .def = original->def, .engine.resources.device = original->device},
+        .first_scene = *original->worlds[0].scene};
     ts_sim *sim = &twin->sim;
-    TS_NEW(&sim->pool, twin->states, original->body_count, error);
+    sim->def.no_tuning = true;
+    sim->preferred_multiple = original->preferred_multiple;
+    TS_TRY(ts_state_keep(original, &sim->pool, &twin->state, error));
     TS_NEW(&sim->pool, sim->worlds, original->world_count, error);
     TS_NEW(&sim->pool, sim->bodies, original->body_count, error);
     sim->body_count = original->body_count;
@@ -58,8 +59,7 @@ ts_status ts_twin_rewind(ts_twin *twin, ts_error *error) {
     for (size_t i = 0; i < sim->body_count; i++) {
         sim->bodies[i].word_length = twin->original->bodies[i].word_length;
         sim->bodies[i].needs_coarser_words = twin->original->bodies[i].needs_coarser_words;
-        TS_TRY(ts_state_upload(sim, &sim->bodies[i], twin->states[i], error));
-        TS_TRY(ts_state_send_forces(sim, &sim->bodies[i], error));
     }
+    TS_TRY(ts_state_put_back(sim, &twin->state, error));
     return ts_measure_worlds(sim, error);
 }

@@ -6,7 +6,7 @@
 #include <time.h>
 
 /* A sample takes about 0.2 ms, and a few idle ones stand on each side of the work. */
-enum { SAMPLE_CYCLES = 300000, MOST_SAMPLES = 2048, MARGIN_NANOSECONDS = 1000000, HARDWARE_BYTES = 128 << 20 };
+enum { SAMPLE_CYCLES = 300000, MOST_SAMPLES = 512, MARGIN_NANOSECONDS = 1000000, HARDWARE_BYTES = 32 << 20 };
 
 typedef struct {
     ts_cuda cuda;
@@ -49,8 +49,8 @@ static ts_status start(void *self, size_t index, ts_error *error) {
                   .configSize = pass->configuration_size, .hardwareBufferSize = HARDWARE_BYTES,
                   .samplingInterval = SAMPLE_CYCLES, .triggerMode = CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_SYSCLK_INTERVAL);
     TS_TRY(call(source, "cuptiPmSamplingSetConfig", &set, error));
-    TS_PARAMETERS(PmSampling_GetCounterDataSize, size, .pPmSamplingObject = source->sampler, .pMetricNames = pass->names,
-                  .numMetrics = pass->count, .maxSamples = MOST_SAMPLES);
+    TS_PARAMETERS(PmSampling_GetCounterDataSize, size, .pPmSamplingObject = source->sampler,
+                  .pMetricNames = pass->names, .numMetrics = pass->count, .maxSamples = MOST_SAMPLES);
     TS_TRY(call(source, "cuptiPmSamplingGetCounterDataSize", &size, error));
     source->sample_bytes = size.counterDataSize;
     TS_NEW(source->schedule.pool, source->samples, source->sample_bytes, error);

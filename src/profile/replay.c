@@ -6,7 +6,8 @@
 
 enum { MOST_LAUNCHES = 500 };
 
-/* Starts a stretch with no damping in it, and gives the steps that one launch can take in every world. */
+/* Starts a stretch with no damping in it, and gives the steps that one launch can take in every world. Its steps have
+ * no length, so they do the same work however often they are taken. */
 static ts_status begin_stretch(ts_twin *twin, uint32_t *steps, ts_error *error) {
     ts_sim *sim = &twin->sim;
     TS_TRY(ts_twin_rewind(twin, error));
@@ -16,7 +17,9 @@ static ts_status begin_stretch(ts_twin *twin, uint32_t *steps, ts_error *error) 
         world->goal = (ts_time){UINT64_MAX, 0};
         world->goal_steps = UINT64_MAX;
         ts_plan_stretch(sim, world);
-        sim->engine.world_records[i].segments = 1;
+        ts_world_record *record = &sim->engine.world_records[i];
+        record->segments = 1;
+        record->step = record->first_kick = 0;
         if (world->stretch.steps && world->stretch.steps < *steps)
             *steps = world->stretch.steps;
     }
@@ -42,7 +45,8 @@ static ts_status check_none_halted(ts_sim *sim, ts_error *error) {
 static ts_status count_kernel(ts_sim *sim, const ts_counters *counters, size_t kernel, uint32_t most_steps,
                               ts_cost *cost, ts_error *error) {
     double steps = ceil((sim->device->info.is_gpu ? GPU_SECONDS : CPU_SECONDS) / fmax(cost->seconds, 1e-7));
-    ts_launch launch = {.count = sim->engine.path.kernels == TS_KERNELS_RESIDENT ? (uint32_t)fmin(steps, most_steps) : 1};
+    ts_launch launch = {.count =
+                            sim->engine.path.kernels == TS_KERNELS_RESIDENT ? (uint32_t)fmin(steps, most_steps) : 1};
     uint32_t launches = (uint32_t)fmin(ceil(steps / launch.count), MOST_LAUNCHES);
     ts_counts counts = ts_unknown_counts();
     for (size_t pass = 0; pass < counters->passes; pass++) {

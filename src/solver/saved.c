@@ -41,6 +41,7 @@ static ts_status archive_progress(ts_archive *archive, ts_sim *sim, ts_world *wo
     TS_ARCHIVE(archive, world->energy.elastic);
     TS_ARCHIVE(archive, world->energy.midstep_elastic);
     TS_ARCHIVE(archive, world->energy.midstep_potential);
+    TS_ARCHIVE(archive, world->energy.swing);
     ts_archive_require(archive, progress->now.tick < TS_TICKS && progress->last_step > 0);
     return ts_archive_status(archive, error);
 }

@@ -85,10 +85,11 @@ class Formats(ProgramTest):
                 assert_allclose(self.assert_formats_agree("strip", 50)[0], points, atol=1e-9)
                 self.assertEqual(read_obj(self.out / "strip_0001.obj")[1:], (uvs, statements))
                 self.assertEqual(read_with_vtk(self.out / "strip_0001.vtu")[1], faces)
-                _, ply_faces, ply = read_with_vtk(self.out / "strip_0001.ply")
-                self.assertEqual(ply_faces, faces)
-                for vertex in {vertex for face in faces for vertex in face} if seed % 3 == 1 else ():
-                    assert_allclose(ply.GetPointData().GetTCoords().GetTuple(vertex), uvs[vertex], atol=1e-7)
+                self.assertEqual(read_with_vtk(self.out / "strip_0001.ply")[1], faces)
+                if seed % 3 == 1:  # one UV for each vertex
+                    ply = meshio.read(self.out / "strip_0001.ply").point_data
+                    for vertex in {vertex for face in faces for vertex in face}:
+                        assert_allclose((ply["s"][vertex], ply["t"][vertex]), uvs[vertex], atol=1e-7)
                 for extension in ("obj", "ply", "vtu"):
                     facts = json.loads(self.call("info", self.out / f"strip_0001.{extension}", "--json").stdout)
                     self.assertEqual(facts["vertices"], len(points))

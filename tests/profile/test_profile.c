@@ -41,7 +41,8 @@ static void profiling_leaves_the_future_as_it_was(void **state) {
     ts_sim *plain = driven_cube(), *watched = driven_cube();
     uint64_t memory = shared_device()->allocated_bytes;
     ts_profile *profile;
-    assert_ok(ts_profile_create(watched, &(ts_profile_def){.size = sizeof(ts_profile_def), .compare = true}, &profile, &test_error));
+    assert_ok(ts_profile_create(watched, &(ts_profile_def){.size = sizeof(ts_profile_def), .compare = true}, &profile,
+                                &test_error));
     assert_int_equal(profile->rung_count, TS_MOST_RUNGS);
     ts_profile_destroy(profile);
     assert_int_equal(shared_device()->allocated_bytes, memory);
@@ -84,12 +85,14 @@ static const ts_rung *gathered(ts_order order) {
 
 static void reordering_cuts_the_traffic_of_every_kernel_and_no_arithmetic(void **state) {
     (void)state;
-    const ts_rung *shuffled = gathered(TS_ORDER_SHUFFLED), *ordered[] = {gathered(TS_ORDER_MORTON), gathered(TS_ORDER_RCM)};
+    const ts_rung *shuffled = gathered(TS_ORDER_SHUFFLED),
+                  *ordered[] = {gathered(TS_ORDER_MORTON), gathered(TS_ORDER_RCM)};
     for (size_t i = 0; i < COUNT_OF(ordered); i++) {
         assert_below(4 * ordered[i]->pattern.median_span, shuffled->pattern.median_span);
         for (size_t kernel = 0; kernel < 3; kernel++) {
             const double *before = shuffled->costs[kernel].modelled.of, *after = ordered[i]->costs[kernel].modelled.of;
-            assert_below(after[TS_MOVED_BYTES], 0.8 * before[TS_MOVED_BYTES]);
+            /* The last kernel reads each force once, in any order. */
+            assert_below(after[TS_MOVED_BYTES], (kernel < 2 ? 0.8 : 1) * before[TS_MOVED_BYTES]);
             assert_near(after[TS_FLOPS], before[TS_FLOPS], 0);
             assert_near(after[TS_MEMORY_BYTES], 0, 0);
         }
@@ -101,8 +104,12 @@ static void the_model_visits_every_spring_of_every_patch(void **state) {
     step_path whole = {.kernels = TS_KERNELS_FUSED, .patch_vertices = 1000};
     const ts_scene *scene = cube_on_floor(4, fused);
     ts_plan_info plan = plan_info(scene);
-    const double *one = modelled(start_on(scene, whole))->costs[0].modelled.of;
-    assert_near(one[TS_CORNER_READS], (double)(2 * plan.edges + 3 * plan.triangles + 4 * plan.tets), 0);
+    const ts_sim *uncut = start_on(scene, whole);
+    const ts_springs *records = uncut->bodies[0].model->bundled;
+    const double *one = modelled(uncut)->costs[0].modelled.of;
+    assert_int_equal(2 * records[TS_PAIRS].count + records[TS_TETS].count, plan.tets);
+    assert_near(one[TS_CORNER_READS],
+                (double)(2 * records[TS_EDGES].count + 4 * records[TS_TETS].count + 5 * records[TS_PAIRS].count), 0);
     assert_near(one[TS_TILE_LOADS], (double)plan.vertices, 0);
 
     const ts_sim *sim = start_on(scene, fused);
@@ -115,7 +122,10 @@ static void the_model_visits_every_spring_of_every_patch(void **state) {
     double flops = 0;
     for (size_t kernel = 0; kernel < TS_MOST_STEP_KERNELS; kernel++)
         flops += gather->costs[kernel].modelled.of[TS_FLOPS];
-    assert_near(flops, one[TS_FLOPS], 0);
+    /* A pair works through all three of its edges, even those that another record has. */
+    const double edge_flops = gather->costs[0].modelled.of[TS_FLOPS] / (double)plan.edges;
+    assert_near(flops + edge_flops * (double)(3 * records[TS_PAIRS].count + records[TS_EDGES].count - plan.edges),
+                one[TS_FLOPS], 0);
 }
 
 /* Counters that count launches: the first pass all of them, the second those of one kernel. */
@@ -174,14 +184,18 @@ static void counters_see_one_kernel_at_a_time_and_count_for_one_step(void **stat
 /* A step of 1 ms in one launch, with a tenth of everything in the model. */
 static ts_profile *made_up_profile(void) {
     ts_profile *profile = stage_allocate(1, sizeof *profile);
-    *profile = (ts_profile){.title = "t", .machine = small_gpu, .ceilings = round_ceilings, .rung_count = 1, .own = profile->rungs};
+    *profile = (ts_profile){
+        .title = "t", .machine = small_gpu, .ceilings = round_ceilings, .rung_count = 1, .own = profile->rungs};
     profile->rungs[0].kernels = TS_KERNELS_FUSED;
     profile->rungs[0].step = (ts_cost){.seconds = 1e-3,
                                        .launches = 1,
                                        .local_bytes = 1024,
                                        .counted = ts_unknown_counts(),
-                                       .modelled = {{[TS_L1_HITS] = 1, [TS_L1_LOOKUPS] = 10, [TS_MEMORY_BYTES] = 1e5,
-                                                     [TS_ALU_SECONDS] = 1e-4, [TS_PIPE_SECONDS] = 1e-4}}};
+                                       .modelled = {{[TS_L1_HITS] = 1,
+                                                     [TS_L1_LOOKUPS] = 10,
+                                                     [TS_MEMORY_BYTES] = 1e5,
+                                                     [TS_ALU_SECONDS] = 1e-4,
+                                                     [TS_PIPE_SECONDS] = 1e-4}}};
     return profile;
 }
 
@@ -215,9 +229,11 @@ static void the_limit_is_what_runs_nearest_its_ceiling(void **state) {
     } cases[] = {
         {TS_MEMORY_BYTES, 8e5, "The limit is memory: memory runs at 80% of its ceiling (counter)."},
         {TS_MOVED_BYTES, 7e6, "The limit is memory: the shared cache runs at 70% of its ceiling (counter)."},
-        {TS_PIPE_SECONDS, 6e-4, "The limit is local memory: the local-memory pipe runs at 60% of its ceiling (counter)."},
+        {TS_PIPE_SECONDS, 6e-4,
+         "The limit is local memory: the local-memory pipe runs at 60% of its ceiling (counter)."},
         {TS_ALU_SECONDS, 9e-4, "The limit is arithmetic: the ALUs run at 90% of their ceiling (counter)."},
-        {TS_ISSUE_SECONDS, 2e-4, "The nearest limit is arithmetic: instructions fill 20% of the issue slots (counter), and"},
+        {TS_ISSUE_SECONDS, 2e-4,
+         "The nearest limit is arithmetic: instructions fill 20% of the issue slots (counter), and"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ts_profile *profile = made_up_profile();
@@ -247,7 +263,8 @@ static void a_profile_that_is_stopped_leaves_the_device_as_it_was(void **state) 
     ts_profile *profile;
     assert_fails(ts_profile_create(sim, NULL, &profile, &test_error), TS_INTERRUPTED, "interrupted");
     assert_null(profile);
-    assert_true(device->queue == before.queue && !device->watch_launch && device->allocated_bytes == before.allocated_bytes);
+    assert_true(device->queue == before.queue && !device->watch_launch &&
+                device->allocated_bytes == before.allocated_bytes);
     assert_fails(ts_profile_create(NULL, NULL, &profile, &test_error), TS_BAD_INPUT, "needs a simulation");
 }
 

@@ -44,11 +44,13 @@ target_compile_definitions(tetspring PRIVATE TS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tetspring PUBLIC OpenCL::OpenCL PkgConfig::LIBRARIES Threads::Threads m)
 include(cmake/profile.cmake)
 
+include(cmake/viewer.cmake)
+
 file(GLOB commands CONFIGURE_DEPENDS src/cli/*.c)
 if(commands)
   add_executable(tetspring_cli ${commands})
   set_target_properties(tetspring_cli PROPERTIES OUTPUT_NAME tetspring)
-  target_link_libraries(tetspring_cli PRIVATE tetspring)
+  target_link_libraries(tetspring_cli PRIVATE tetspring viewer)
 endif()
 
 include(cmake/bench.cmake)

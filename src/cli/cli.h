@@ -14,6 +14,7 @@ int profile_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int mesh_command(int argc, char **argv);
 int devices_command(int argc, char **argv);
+int view_command(int argc, char **argv);
 
 /* INPUT and its overrides, in the order given. */
 typedef struct input {

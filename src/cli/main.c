@@ -11,6 +11,7 @@ static const struct command {
 } commands[] = {
     {"run", "Simulate a scene or a mesh, and write its frames", run_command},
     {"profile", "Time the step, and find what limits it", profile_command},
+    {"view", "Watch a scene or a mesh in a window, and handle it", view_command},
     {"info", "Describe a mesh, or a scene and what it will cost", info_command},
     {"mesh", "Convert a mesh, or fill a closed surface with tets", mesh_command},
     {"devices", "List the OpenCL devices", devices_command},

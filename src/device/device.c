@@ -156,8 +156,10 @@ static uint64_t within(uint64_t own, uint64_t limit) {
 }
 
 /* Sharing is tried whatever the list of extensions says: some drivers share without listing it, and others list it and
- * fail. */
+ * fail. PoCL takes the context, and then ends the process at the first shared buffer. */
 static ts_status make_context(ts_device *device, const ts_device_def *def, ts_error *error) {
+    if (def->glx_context && device->is_pocl)
+        return TS_FAIL(error, TS_DEVICE_FAILED, "PoCL cannot share buffers with OpenGL");
     cl_context_properties properties[7] = {CL_CONTEXT_PLATFORM, (cl_context_properties)device->platform};
     if (def->glx_context)
         memcpy(properties + 2,

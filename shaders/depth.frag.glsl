@@ -1,0 +1,2 @@
+// A depth map needs no colour.
+void main() {}

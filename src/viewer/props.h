@@ -1,0 +1,32 @@
+/* A scene's colliders, as shapes to draw. */
+#ifndef TS_VIEWER_PROPS_H
+#define TS_VIEWER_PROPS_H
+
+#include "viewer/gl.h"
+#include "viewer/session.h"
+
+typedef struct prop {
+    bool is_plane, is_faceted;
+    GLuint array, buffer;
+    GLsizei vertex_count;
+    box bounds;  /* at time 0 */
+    mat4s frame; /* of a plane at time 0: two axes, the normal and a point */
+    mat4s pose;  /* from time 0 to now */
+} prop;
+
+typedef struct props {
+    prop *items;
+    size_t count;
+} props;
+
+ts_status props_create(props *own, const ts_scene *scene, ts_error *error);
+void props_destroy(props *own);
+ts_status props_move(props *own, ts_sim *sim, ts_error *error);
+/* All but the planes, with the surface shader that is in use. */
+void props_draw(const props *own);
+
+mat4s plane_frame(vec3s point, vec3s normal);
+/* The bodies, with the colliders and the floor that are near enough to belong in a picture of them. */
+box props_around(const props *own, box bodies, float reach);
+
+#endif

@@ -42,6 +42,8 @@ static ts_status add_bodies(const stage_def *def, const ts_mesh *mesh, ts_scene 
     ts_material_defaults(&material, sizeof material);
     ts_body_defaults(&body, sizeof body);
     body.mesh = mesh;
+    body.self_collision = TS_SELF_COLLISION_OFF;
+    body.collide = false;
     body.material = &material;
     place(mesh, &body);
     if (def->is_drop) {

@@ -144,7 +144,7 @@ INLINE void meet(const View *view, const Step *step, const Surface *surface, Ver
     vertex->velocity += change;
     touch.given += (float4)(change, work) * (1 / vertex->inverse_mass);
     if (leaves || !keep_touch(view, vertex, touch))
-        tally_touch(view, &touch);
+        tally_touch(view, vertex->index, &touch);
 }
 
 INLINE void collide_with(const View *view, const Step *step, uint index, float3 position, Vertex *vertex) {

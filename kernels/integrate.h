@@ -57,7 +57,8 @@ INLINE void advance_vertex(const View *view, const Step *step, uint index, uint3
     global ts_attachment *attachment = view->attachments + (attached ? vertex->attachment - 1 : 0);
     float3 load = 0, before = vertex->velocity, held_change = 0;
     if (attached) {
-        load = times_plus3(vload3(0, attachment->load_change), step->start, vload3(0, attachment->load));
+        load = times_plus3(vload3(0, attachment->load_change), step->start, vload3(0, attachment->load)) +
+               vload3(0, attachment->drive);
         force += load;
     }
     float3 falling =

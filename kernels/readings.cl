@@ -9,7 +9,7 @@ INLINE void collect(const View *view, uint index, const Vertex *vertex) {
     UNROLLED for (uint slot = 0; slot < TS_MOST_TOUCHES; slot++) {
         if (!(vertex->live >> slot & 1))
             continue;
-        tally_touch(view, &vertex->touches[slot]);
+        tally_touch(view, index, &vertex->touches[slot]);
         *in_plane(view, TS_PLANE_TOUCH + 2 * slot + 1, index) = 0;
     }
     if (!vertex->attachment)

@@ -53,6 +53,7 @@ typedef struct ts_attachment {
     int32_t track[3];              /* the pin that holds each axis, or -1 */
     float arm[3][3];               /* from that pin's pivot, at rest */
     float load[3], load_change[3]; /* N at the start of the stretch, and its change by the end */
+    float drive[3];                /* N in this step, from pressure, muscles and wind */
     float impulse[3], work;        /* since the start of the stretch */
 } ts_attachment;
 
@@ -127,7 +128,7 @@ typedef struct ts_member {
 
 /* ---- What comes back after a stretch ---- */
 
-enum { TS_HALT_OVERFLOW = 1, TS_HALT_STALL = 2 };
+enum { TS_HALT_OVERFLOW = 1, TS_HALT_STALL = 2, TS_HALT_CONTACT = 4, TS_HALT_PAUSE = 8 };
 enum { TS_GROUP = 64, TS_FIT_SUMS = 27 }; /* work-items that sum a block; what they sum for damping */
 enum { TS_MOST_MEASURERS = 256 };         /* work-items that sum a patch's springs */
 

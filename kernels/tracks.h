@@ -49,7 +49,9 @@ INLINE void add_to_tally(const View *view, uint track, uint entry, float amount)
     atomic_add(words + 1, (uint)(count >> 32) + (before + low < before));
 }
 
-INLINE void tally_touch(const View *view, const Touch *touch) {
+INLINE void tally_touch(const View *view, uint vertex, const Touch *touch) {
+    if (view->felt)
+        view->felt[vertex] += touch->given;
     add_to_tally(view, touch->track, 0, touch->given.x);
     add_to_tally(view, touch->track, 1, touch->given.y);
     add_to_tally(view, touch->track, 2, touch->given.z);

@@ -13,7 +13,7 @@
         global const ts_patch *restrict patches, global const uint *restrict springs,                                  \
         global const uint *restrict halos, global uint4 *state, global ts_attachment *attachments,                     \
         global const ts_track *restrict tracks, global const float4 *restrict external, global uint *results,          \
-        ts_sizes sizes
+        global float4 *felt, ts_sizes sizes
 
 /* The buffers as one body sees them. */
 typedef struct {
@@ -25,21 +25,28 @@ typedef struct {
     global const ts_track *tracks;
     global const float4 *external; /* or 0 */
     global ts_tally *tallies;
+    global float4 *felt; /* each vertex's impulse from contact in this stretch; or 0 */
     uint first_collider, collider_count;
     bool has_floor; /* the first collider is a still plane */
     float slip_limit;
 } View;
 
-INLINE bool starts_with_floor(global const ts_body_record *body, global const ts_track *tracks) {
-    return (body->collider_count > 0) & (tracks[body->first_collider].is_plane > tracks[body->first_collider].moves);
+/* Turns a view of the buffers' starts to one body. */
+INLINE View view_at(View view, uint world, uint body) {
+    view.world += world;
+    view.body += body;
+    view.first_collider = view.body->first_collider;
+    view.collider_count = view.body->collider_count;
+    view.slip_limit = view.body->slip_limit;
+    view.has_floor = (view.collider_count > 0) &
+                     (view.tracks[view.first_collider].is_plane > view.tracks[view.first_collider].moves);
+    return view;
 }
 
-#define VIEW(world, body)                                                                                              \
-    {                                                                                                                  \
-        features_of(sizes), sizes.plane, worlds + (world), bodies + (body), state, attachments, tracks, external,      \
-            (global ts_tally *)(results + sizes.tallies), bodies[body].first_collider, bodies[body].collider_count,    \
-            starts_with_floor(bodies + (body), tracks), bodies[body].slip_limit                                        \
-    }
+#define WHOLE_VIEW                                                                                                     \
+    ((View){features_of(sizes), sizes.plane, worlds, bodies, state, attachments, tracks, external,                     \
+            (global ts_tally *)(results + sizes.tallies), felt})
+#define VIEW(world, body) view_at(WHOLE_VIEW, world, body)
 
 /* A vertex's contact with one collider. */
 typedef struct {
@@ -52,7 +59,7 @@ typedef struct {
     ulong3 position;
     float3 velocity, remainder;
     float inverse_mass, drag;
-    uint scale;
+    uint index, scale;
     uint live;       /* a bit for each touch */
     uint attachment; /* 1 + its index, or 0 */
     Touch touches[TS_MOST_TOUCHES];
@@ -94,6 +101,7 @@ INLINE void complete_vertex(const View *view, uint index, uint4 word, float4 vel
     uint4 ends = *in_plane(view, TS_PLANE_ENDS, index);
     float4 remainder = as_float4(*in_plane(view, TS_PLANE_REMAINDER, index));
     vertex->position = join_position(word, ends);
+    vertex->index = index;
     vertex->scale = word.w;
     vertex->velocity = velocity.xyz;
     vertex->inverse_mass = velocity.w;

@@ -210,16 +210,26 @@ typedef struct ts_vector_key {
     double value[3];
 } ts_vector_key;
 
+typedef enum ts_self_collision {
+    TS_SELF_COLLISION_AUTO,
+    TS_SELF_COLLISION_OFF,
+    TS_SELF_COLLISION_ON
+} ts_self_collision;
+
 typedef struct ts_body_def {
     size_t size;
     const char *name; /* NULL (body0, body1, ...) */
     const ts_mesh *mesh;
-    const ts_material_def *material; /* NULL (the default material; for cloth, cotton) */
-    double scale[3];                 /* 1, 1, 1; applied first */
-    double rotate[3];                /* about x, then y, then z, through the origin */
-    double translate[3];             /* m; applied last */
-    double velocity[3];              /* m/s */
-    double spin[3];                  /* degrees a second about the centre of mass */
+    const ts_material_def *material;  /* NULL (the default material; for cloth, cotton) */
+    double scale[3];                  /* 1, 1, 1; applied first */
+    double rotate[3];                 /* about x, then y, then z, through the origin */
+    double translate[3];              /* m; applied last */
+    double velocity[3];               /* m/s */
+    double spin[3];                   /* degrees a second about the centre of mass */
+    ts_self_collision self_collision; /* automatic: on for cloth, off for a solid */
+    bool collide;                     /* with other bodies; true */
+    double friction;                  /* between two bodies, the geometric mean of theirs; 0.5 */
+    double contact_thickness;         /* m: how far it keeps other surfaces; 0 (from its material and mesh) */
 } ts_body_def;
 
 enum { TS_AXIS_X = 1, TS_AXIS_Y = 2, TS_AXIS_Z = 4, TS_AXIS_ALL = 7 };
@@ -242,7 +252,7 @@ typedef struct ts_load_def {
     size_t curve_count;
 } ts_load_def;
 
-typedef enum ts_shape { TS_SHAPE_PLANE, TS_SHAPE_SPHERE, TS_SHAPE_BOX, TS_SHAPE_CAPSULE } ts_shape;
+typedef enum ts_shape { TS_SHAPE_PLANE, TS_SHAPE_SPHERE, TS_SHAPE_BOX, TS_SHAPE_CAPSULE, TS_SHAPE_MESH } ts_shape;
 
 typedef struct ts_collider_def {
     size_t size;
@@ -253,12 +263,44 @@ typedef struct ts_collider_def {
     double to[3];     /* capsule */
     double radius;    /* sphere and capsule */
     double extent[3]; /* a box's full size */
-    double rotate[3]; /* box */
+    double rotate[3]; /* box and mesh */
     double friction;  /* Coulomb coefficient; 0.5 */
     const ts_motion_key *motion;
     size_t motion_count;
-    const double *pivot; /* xyz; NULL (`point`, or the middle of a capsule) */
+    const double *pivot; /* xyz; NULL (`point`, or the middle of a capsule or of a mesh's bounding box) */
+    const ts_mesh *mesh; /* a surface, open or closed, or a solid's boundary */
+    double scale[3];     /* mesh; 1, 1, 1; applied before `rotate`, as for a body */
+    double translate[3]; /* mesh; applied last */
 } ts_collider_def;
+
+/* Moving air. It acts on cloth only. */
+typedef struct ts_wind_def {
+    size_t size;
+    double velocity[3];         /* m/s */
+    const ts_vector_key *curve; /* replaces `velocity` when there are keys */
+    size_t curve_count;
+    double density; /* kg/m^3; 1.2 */
+    double drag;    /* coefficient of a face that stands across the flow; 1.2 */
+    double lift;    /* twice the coefficient of a face at 45 degrees to it; 1.2 */
+    double gusts;   /* the root-mean-square speed of eddies, as a share of the wind's; 0 */
+} ts_wind_def;
+
+/* One point of a number that varies with time. */
+typedef struct ts_number_key {
+    double time;
+    double value;
+} ts_number_key;
+
+/* A pressure or a muscle. A scene's actuators are numbered together, as they were added. */
+typedef struct ts_actuator_def {
+    size_t size;
+    const char *name;               /* NULL (pressure0 or muscle0, ...) */
+    const ts_selection_def *select; /* NULL (all). A pressure takes the outer faces whose corners are all selected */
+    double value;                   /* Pa; or the share of its length that a free muscle loses, from -0.5 to 0.6 */
+    const ts_number_key *curve;     /* replaces `value` when there are keys */
+    size_t curve_count;
+    double direction[3]; /* of a muscle's fibres, at time 0 */
+} ts_actuator_def;
 
 void ts_scene_defaults(ts_scene_def *def, size_t size);
 void ts_material_defaults(ts_material_def *def, size_t size);
@@ -267,6 +309,8 @@ void ts_body_defaults(ts_body_def *def, size_t size);
 void ts_pin_defaults(ts_pin_def *def, size_t size);
 void ts_load_defaults(ts_load_def *def, size_t size);
 void ts_collider_defaults(ts_collider_def *def, size_t size);
+void ts_wind_defaults(ts_wind_def *def, size_t size);
+void ts_actuator_defaults(ts_actuator_def *def, size_t size);
 /* jelly, silicone, foam, rubber, cotton, silk, denim or leather. */
 ts_status ts_material_preset(const char *name, ts_material_def *def, size_t size, ts_error *error);
 
@@ -283,11 +327,22 @@ ts_status ts_scene_add_region(ts_scene *scene, size_t body, const ts_selection_d
 ts_status ts_scene_add_pin(ts_scene *scene, size_t body, const ts_pin_def *def, ts_error *error);
 ts_status ts_scene_add_load(ts_scene *scene, size_t body, const ts_load_def *def, ts_error *error);
 ts_status ts_scene_add_collider(ts_scene *scene, const ts_collider_def *def, ts_error *error);
+/* Presses on a solid's faces, inflates closed cloth, and pushes open cloth along its normals. */
+ts_status ts_scene_add_pressure(ts_scene *scene, size_t body, const ts_actuator_def *def, ts_error *error);
+ts_status ts_scene_add_muscle(ts_scene *scene, size_t body, const ts_actuator_def *def, ts_error *error);
+/* A point of the body at time 0, whose position is read later. `name` may be NULL (probe0, probe1, ...). */
+ts_status ts_scene_add_probe(ts_scene *scene, size_t body, const char *name, const double point[3], ts_error *error);
+/* A scene has no air until this is called. */
+ts_status ts_scene_set_wind(ts_scene *scene, const ts_wind_def *def, ts_error *error);
 
 void ts_scene_get_settings(const ts_scene *scene, ts_scene_def *def, size_t size);
 size_t ts_scene_body_count(const ts_scene *scene);
 size_t ts_scene_pin_count(const ts_scene *scene);
 size_t ts_scene_collider_count(const ts_scene *scene);
+size_t ts_scene_actuator_count(const ts_scene *scene);
+size_t ts_scene_probe_count(const ts_scene *scene);
+const char *ts_scene_actuator_name(const ts_scene *scene, size_t actuator);
+const char *ts_scene_probe_name(const ts_scene *scene, size_t probe);
 const char *ts_scene_body_name(const ts_scene *scene, size_t body);
 const char *ts_scene_pin_name(const ts_scene *scene, size_t pin);
 const char *ts_scene_collider_name(const ts_scene *scene, size_t collider);
@@ -295,7 +350,7 @@ const char *ts_scene_collider_name(const ts_scene *scene, size_t collider);
 const ts_mesh *ts_scene_body_mesh(const ts_scene *scene, size_t body);
 /* The body's own material, whatever its regions have. */
 ts_status ts_scene_get_material(const ts_scene *scene, size_t body, ts_material_def *def, size_t size, ts_error *error);
-/* The shape at time 0, with a unit normal and without its name and motion. */
+/* The shape at time 0, with a unit normal and without its name and motion. A mesh is a surface, already placed. */
 ts_status ts_scene_get_collider(const ts_scene *scene, size_t collider, ts_collider_def *def, size_t size,
                                 ts_error *error);
 /* The `count` vertices that a pin holds, in its body's mesh. */
@@ -408,6 +463,11 @@ typedef struct ts_body_info {
     uint64_t inverted;          /* tets */
 } ts_body_info;
 
+typedef struct ts_actuator_info {
+    double value;  /* now */
+    double volume; /* m^3 that a pressure's faces enclose, with a lid on any opening; 0 for a muscle */
+} ts_actuator_info;
+
 void ts_sim_defaults(ts_sim_def *def, size_t size);
 /* The device must outlive the simulation. */
 ts_status ts_sim_create(ts_device *device, const ts_sim_def *def, ts_sim **sim, ts_error *error);
@@ -432,6 +492,14 @@ ts_status ts_sim_get_body(ts_sim *sim, size_t world, size_t body, ts_body_info *
 /* The mean force, in N, that a pin or collider put on the bodies during the last call that moved the world. */
 ts_status ts_sim_get_pin_force(ts_sim *sim, size_t world, size_t pin, double force[3], ts_error *error);
 ts_status ts_sim_get_collider_force(ts_sim *sim, size_t world, size_t collider, double force[3], ts_error *error);
+/* The same for what one body put on another, by touching it. */
+ts_status ts_sim_get_body_force(ts_sim *sim, size_t world, size_t by, size_t on, double force[3], ts_error *error);
+/* The same for what surfaces and colliders put on each vertex of a body's mesh, 3 numbers each. Keeping these costs
+ * time, so it starts with the first call for a body, which gives zeros. */
+ts_status ts_sim_get_contact_forces(ts_sim *sim, size_t world, size_t body, double *forces, ts_error *error);
+ts_status ts_sim_get_actuator(ts_sim *sim, size_t world, size_t actuator, ts_actuator_info *info, size_t size,
+                              ts_error *error);
+ts_status ts_sim_get_probe(ts_sim *sim, size_t world, size_t probe, double position[3], ts_error *error);
 /* Covers positions and velocities in the input's order. */
 ts_status ts_sim_get_hash(ts_sim *sim, size_t world, uint64_t *hash, ts_error *error);
 
@@ -446,6 +514,8 @@ ts_status ts_sim_set_forces(ts_sim *sim, size_t world, size_t body, const double
  * `key->time` is on the world's clock and must lie ahead. */
 ts_status ts_sim_move_pin(ts_sim *sim, size_t world, size_t pin, const ts_motion_key *key, ts_error *error);
 ts_status ts_sim_move_collider(ts_sim *sim, size_t world, size_t collider, const ts_motion_key *key, ts_error *error);
+/* The same for an actuator's curve, but a time that does not lie ahead sets the value at once. */
+ts_status ts_sim_drive(ts_sim *sim, size_t world, size_t actuator, const ts_number_key *key, ts_error *error);
 /* Takes a point p of the collider at time 0 to where it is now: each row gives one coordinate, from (p, 1). */
 ts_status ts_sim_get_collider_pose(ts_sim *sim, size_t world, size_t collider, double pose[3][4], ts_error *error);
 
@@ -459,8 +529,9 @@ typedef struct ts_run_def {
     bool force;          /* replace an earlier run in the folder; false */
     void (*progress)(void *context, uint64_t frame, uint64_t last_frame); /* after each frame */
     void *context;
-    const char *fields; /* more arrays for VTU frames, as a list: displacement, strain, von_mises; NULL (none) */
-    bool resume;        /* go on from the folder's checkpoint, or start if it has none; false */
+    const char *
+        fields; /* more arrays for VTU frames, as a list: displacement, strain, von_mises, contact_force; NULL (none) */
+    bool resume;                /* go on from the folder's checkpoint, or start if it has none; false */
     double checkpoint_interval; /* wall seconds between checkpoints; 0 (automatic); negative for none at all */
 } ts_run_def;
 

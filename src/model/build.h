@@ -34,6 +34,8 @@ ts_status ts_build_hinges(ts_body_model *model, const ts_stars *stars, ts_error 
 ts_status ts_bundle_springs(ts_body_model *model, const ts_stars *stars, ts_error *error);
 ts_status ts_choose_force_scales(ts_body_model *model, ts_error *error);
 /* Sets the plan's step, shifting mass where that pays. */
+ts_status ts_build_skins(ts_plan *plan, ts_error *error);
+ts_status ts_build_muscles(const ts_scene *scene, ts_body_model *model, ts_error *error);
 ts_status ts_choose_step(ts_plan *plan, ts_error *error);
 
 static inline void ts_corner_positions(const ts_mesh *mesh, const uint32_t *corners, uint32_t count, ts_vec *position) {

@@ -38,7 +38,18 @@ typedef struct ts_body_model {
     double longest_edge, mean_edge;
     double rest_energy;  /* of the edge springs, which the other springs cancel */
     double energy_scale; /* J: about what doubling the body's size takes */
+    /* If it can touch another surface. Otherwise `skin` has no triangles. */
+    ts_mesh skin;
+    double longest_outer_edge, mean_outer_edge, contact_thickness;
+    struct ts_fibre *fibres; /* of all its muscles */
+    size_t fibre_count;
 } ts_body_model;
+
+/* A muscle is springs of no rest length along its elements' edges, as the rest of the material is. */
+typedef struct ts_fibre {
+    uint32_t ends[2], actuator;
+    float stiffness; /* N/m at a tension of 1 */
+} ts_fibre;
 
 struct ts_plan {
     ts_pool pool;
@@ -50,11 +61,20 @@ struct ts_plan {
     double unshifted_step; /* s */
     double bound;          /* s: known to be stable at rest */
     ts_notes warnings;
+    bool has_contact; /* between surfaces */
     size_t users;
 };
 
 /* For another world of the same scene. Each user destroys it. */
 ts_plan *ts_plan_share(ts_plan *plan);
+
+/* skin.c. Whether a body's edges and faces must meet a collider, since its vertices alone would not do. */
+bool ts_skin_meets(const ts_body_model *model, const ts_collider *collider);
+/* As in a ts_owner. */
+uint32_t ts_collider_flags(const ts_collider *collider);
+float ts_collider_size(const ts_collider *collider);
+/* muscles.c. The stiffness along the fibres, over the shear modulus, that shortens a free muscle by `contraction`. */
+double ts_muscle_tension(const ts_scene *scene, const ts_actuator *muscle, double contraction);
 
 static inline const ts_material_def *ts_material_of(const ts_body *body, size_t element) {
     return &body->materials[body->element_material ? body->element_material[element] : 0];

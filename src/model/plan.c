@@ -46,7 +46,7 @@ static ts_status build_body(void *context, size_t index, ts_error *error) {
     TS_TRY(ts_mesh_pieces(mesh, &model->pool, &model->piece, &model->piece_count, error));
     TS_TRY_AT(build_springs(model, error), error, "body '%s'", model->body->name);
     model->features = features_of(model);
-    return TS_OK;
+    return ts_build_muscles(scene, model, error);
 }
 
 static ts_status build_plan(ts_plan *plan, ts_error *error) {
@@ -55,6 +55,7 @@ static ts_status build_plan(ts_plan *plan, ts_error *error) {
     TS_NEW(&plan->pool, plan->bodies, plan->scene->body_count, error);
     plan->body_count = plan->scene->body_count;
     TS_TRY(ts_parallel_for(plan->body_count, build_body, plan, error));
+    TS_TRY(ts_build_skins(plan, error));
     return ts_choose_step(plan, error);
 }
 

@@ -59,7 +59,7 @@ static void feed_loads(uint64_t *hash, const ts_scene *scene) {
         const ts_load *load = &scene->loads[i];
         FEED(hash, (double)load->body);
         FEED_ARRAY(hash, load->vertices, load->vertex_count);
-        FEED_ARRAY(hash, load->keys, load->key_count);
+        FEED_ARRAY(hash, load->force.keys, load->force.key_count);
     }
 }
 
@@ -87,6 +87,37 @@ static void feed_surfaces(uint64_t *hash, const ts_scene *scene) {
     }
 }
 
+static void feed_contact(uint64_t *hash, const ts_scene *scene) {
+    for (const ts_body *body = scene->bodies; body != scene->bodies + scene->body_count; body++)
+        FEED(hash, body->self_collision, body->collide, body->friction, body->contact_thickness);
+    for (size_t i = 0; i < scene->collider_count; i++) {
+        const ts_mesh *mesh = scene->colliders[i].mesh;
+        if (!mesh)
+            continue;
+        FEED_ARRAY(hash, mesh->positions, 3 * mesh->vertex_count);
+        FEED_ARRAY(hash, mesh->triangles, 3 * mesh->triangle_count);
+    }
+}
+
+static void feed_drives(uint64_t *hash, const ts_scene *scene) {
+    FEED(hash, scene->wind.density, scene->wind.drag, scene->wind.lift, scene->wind.gusts);
+    FEED_ARRAY(hash, scene->wind.velocity.keys, scene->wind.velocity.key_count);
+    for (size_t i = 0; i < scene->actuator_count; i++) {
+        const ts_actuator *of = &scene->actuators[i];
+        FEED_ARRAY(hash, of->name, strlen(of->name));
+        FEED(hash, (double)of->body, of->is_muscle, of->direction.x, of->direction.y, of->direction.z);
+        FEED_ARRAY(hash, of->curve.keys, of->curve.key_count);
+        FEED_ARRAY(hash, of->members, of->count * (of->is_muscle ? 1 : 3));
+    }
+    for (size_t i = 0; i < scene->probe_count; i++) {
+        const ts_probe *of = &scene->probes[i];
+        FEED_ARRAY(hash, of->name, strlen(of->name));
+        FEED(hash, (double)of->body);
+        FEED_ARRAY(hash, of->vertices, 4);
+        FEED_ARRAY(hash, of->weights, 4);
+    }
+}
+
 static const struct aspect {
     const char *words;
     void (*feed)(uint64_t *hash, const ts_scene *scene);
@@ -98,6 +129,8 @@ static const struct aspect {
     {"loads", feed_loads},
     {"colliders", feed_colliders},
     {"riding surfaces", feed_surfaces},
+    {"settings of contact", feed_contact},
+    {"wind, actuators or probes", feed_drives},
 };
 
 ts_fingerprint ts_fingerprint_of(const ts_scene *scene) {

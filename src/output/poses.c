@@ -7,6 +7,8 @@ static ts_status make_pose(ts_poses *poses, const ts_mesh *mesh, ts_pose *pose, 
     TS_NEW(&poses->pool, pose->velocities, 3 * mesh->vertex_count, error);
     if (poses->drawing)
         TS_NEW(&poses->pool, pose->measures, 3 * mesh->vertex_count, error);
+    if (poses->has_contact_forces)
+        TS_NEW(&poses->pool, pose->contact_forces, 3 * mesh->vertex_count, error);
     return TS_OK;
 }
 
@@ -22,6 +24,8 @@ static ts_status prepare_field(ts_poses *poses, ts_sim *sim, size_t field, ts_er
 
 ts_status ts_poses_prepare(ts_poses *poses, ts_sim *sim, ts_field_set fields, ts_error *error) {
     const ts_scene *scene = poses->scene = ts_sim_scene(sim, 0);
+    poses->sim = sim;
+    poses->has_contact_forces = fields >> TS_FIELD_CONTACT_FORCE & 1;
     TS_TRY(ts_capture_create(sim, 0, &poses->capture, error));
     for (size_t field = 0; field < TS_FIELD_COUNT; field++)
         if (fields >> field & 1 && colourings[field] != TS_COLOURING_NONE)
@@ -48,6 +52,8 @@ ts_status ts_poses_take(ts_poses *poses, ts_error *error) {
     for (size_t field = 0; field < TS_FIELD_COUNT; field++)
         if (poses->drawn[field])
             TS_TRY(ts_drawing_update(poses->drawing, colourings[field], poses->drawn[field], error));
+    for (size_t i = 0; poses->has_contact_forces && i < ts_scene_body_count(poses->scene); i++)
+        TS_TRY(ts_sim_get_contact_forces(poses->sim, 0, i, poses->simulated[i].contact_forces, error));
     return ts_capture_take(poses->capture, error);
 }
 
@@ -70,6 +76,8 @@ static void carry_pose(const ts_mesh *mesh, ts_pose simulated, ts_pose shown) {
     ts_mesh_carry_surface(mesh, simulated.velocities, shown.velocities);
     if (shown.measures)
         ts_mesh_carry_surface(mesh, simulated.measures, shown.measures);
+    if (shown.contact_forces)
+        ts_mesh_carry_surface(mesh, simulated.contact_forces, shown.contact_forces);
 }
 
 ts_status ts_poses_fetch(ts_poses *poses, ts_error *error) {

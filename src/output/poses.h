@@ -5,20 +5,23 @@
 #include "mesh/mesh.h"
 #include "solver/capture.h"
 
-enum { TS_FIELD_DISPLACEMENT, TS_FIELD_STRAIN, TS_FIELD_VON_MISES, TS_FIELD_COUNT };
+enum { TS_FIELD_DISPLACEMENT, TS_FIELD_STRAIN, TS_FIELD_VON_MISES, TS_FIELD_CONTACT_FORCE, TS_FIELD_COUNT };
 /* Bit i stands for field i. */
 typedef uint32_t ts_field_set;
 
 /* One body at one frame, with 3 numbers a vertex in each array. */
 typedef struct ts_pose {
     double *positions, *velocities;
-    double *measures; /* by field: nothing, the strain and the stress. NULL if neither is wanted */
+    double *measures;       /* by field: nothing, the strain and the stress. NULL if neither is wanted */
+    double *contact_forces; /* or NULL */
 } ts_pose;
 
 /* Start from {0}. */
 typedef struct ts_poses {
     ts_pool pool;
+    ts_sim *sim;
     const ts_scene *scene;
+    bool has_contact_forces;
     ts_pose *simulated, *shown; /* for each body; they share arrays unless a surface rides on it */
     ts_capture *capture;
     ts_drawing *drawing;

@@ -13,6 +13,7 @@ static const struct label {
     const char *before, *attributes; /* a field's name is added */
 } labels[ARRAY_COUNT] = {
     [VELOCITIES] = {"<PointData Vectors=\"velocity\">\n", "type=\"Float64\" NumberOfComponents=\"3\" Name=\"velocity"},
+    [FIELDS + TS_FIELD_CONTACT_FORCE] = {"", "type=\"Float64\" NumberOfComponents=\"3\" Name=\""},
     [FIELDS + TS_FIELD_VON_MISES] = {"", "type=\"Float32\" Name=\""},
     [FIELDS + TS_FIELD_STRAIN] = {"", "type=\"Float32\" Name=\""},
     [FIELDS + TS_FIELD_DISPLACEMENT] = {"", "type=\"Float64\" NumberOfComponents=\"3\" Name=\""},
@@ -79,7 +80,8 @@ static ts_status prepare(ts_reel *reel, ts_pool *pool, ts_error *error) {
     TS_TRY(list_cells(reel, shared, pool, error));
     shared->arrays[POSITIONS].count = shared->arrays[VELOCITIES].count = 3 * count * sizeof(double);
     for (size_t field = 0; field < TS_FIELD_COUNT; field++) {
-        size_t width = field == TS_FIELD_DISPLACEMENT ? 3 * sizeof(double) : sizeof(float);
+        size_t width =
+            field == TS_FIELD_DISPLACEMENT || field == TS_FIELD_CONTACT_FORCE ? 3 * sizeof(double) : sizeof(float);
         if (!(reel->fields >> field & 1))
             continue;
         if (!(shared->fields[field] = ts_pool_allocate(pool, count, width, error)))
@@ -120,7 +122,9 @@ static void fill_fields(const grid *frame, const ts_mesh *mesh, ts_pose pose) {
     double *displacements = frame->fields[TS_FIELD_DISPLACEMENT];
     for (size_t i = 0; displacements && i < 3 * mesh->vertex_count; i++)
         displacements[i] = pose.positions[i] - mesh->positions[i];
-    for (size_t field = TS_FIELD_STRAIN; field < TS_FIELD_COUNT; field++) {
+    if (frame->fields[TS_FIELD_CONTACT_FORCE])
+        memcpy(frame->fields[TS_FIELD_CONTACT_FORCE], pose.contact_forces, 3 * mesh->vertex_count * sizeof(double));
+    for (size_t field = TS_FIELD_STRAIN; field <= TS_FIELD_VON_MISES; field++) {
         float *values = frame->fields[field];
         /* A vertex that rides outside its tet has weights below 0. */
         for (size_t i = 0; values && i < mesh->vertex_count; i++)

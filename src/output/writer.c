@@ -1,6 +1,7 @@
 #include "output/writer.h"
 
 #include "output/checkpoint.h"
+#include "output/columns.h"
 #include "output/log.h"
 
 #include <locale.h>
@@ -38,7 +39,7 @@ ts_status ts_writer_prepare(ts_writer *writer, const ts_folder *folder, ts_sim *
     IN_C_LOCALE;
     const ts_scene *scene = ts_sim_scene(sim, 0);
     size_t body_count = ts_scene_body_count(scene);
-    *writer = (ts_writer){.folder = folder, .contents = contents, .frame.reading_count = ts_log_column_count(scene)};
+    *writer = (ts_writer){.folder = folder, .contents = contents, .frame.reading_count = ts_columns_count(scene)};
     if (contents.formats)
         TS_TRY(ts_poses_prepare(&writer->poses, sim, contents.fields, error));
     writer->frame.poses = writer->poses.shown;
@@ -130,7 +131,7 @@ ts_status ts_writer_wait(ts_writer *writer, ts_error *error) {
 }
 
 ts_status ts_writer_add(ts_writer *writer, ts_sim *sim, ts_error *error) {
-    TS_TRY(ts_log_read(sim, 0, writer->frame.readings, error));
+    TS_TRY(ts_columns_read(sim, 0, writer->frame.readings, error));
     TS_TRY(ts_check_not_diverged(writer->frame.readings, writer->frame.reading_count, "a reading for the log", error));
     if (writer->contents.formats)
         TS_TRY(ts_poses_take(&writer->poses, error));

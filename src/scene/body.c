@@ -7,7 +7,7 @@
 enum { MOST_MATERIALS = 127 };
 
 void ts_body_defaults(ts_body_def *def, size_t size) {
-    const ts_body_def defaults = {.scale = {1, 1, 1}};
+    const ts_body_def defaults = {.scale = {1, 1, 1}, .collide = true, .friction = 0.5};
     ts_sized_give_def(def, size, &defaults, sizeof defaults);
 }
 
@@ -29,6 +29,19 @@ ts_status ts_place_body(const ts_body_def *def, ts_mesh **placed, ts_error *erro
     return ts_mesh_place(def->mesh, linear, ts_vec_at(def->translate, 0), placed, error);
 }
 
+static ts_status take_contact(const ts_body_def *def, ts_body *body, ts_error *error) {
+    if (def->self_collision > TS_SELF_COLLISION_ON)
+        return TS_FAIL(error, TS_BAD_INPUT, "`self_collision` must be one of the TS_SELF_COLLISION_ values");
+    TS_TRY(ts_check_not_negative("friction", def->friction, error));
+    TS_TRY(ts_check_not_negative("contact_thickness", def->contact_thickness, error));
+    body->self_collision = def->self_collision == TS_SELF_COLLISION_AUTO ? !def->mesh->tet_count
+                                                                         : def->self_collision == TS_SELF_COLLISION_ON;
+    body->collide = def->collide;
+    body->friction = def->friction;
+    body->contact_thickness = def->contact_thickness;
+    return TS_OK;
+}
+
 ts_status ts_scene_add_body(ts_scene *scene, const ts_body_def *def, ts_error *error) {
     ts_body_def ours;
     ts_body_defaults(&ours, sizeof ours);
@@ -39,6 +52,7 @@ ts_status ts_scene_add_body(ts_scene *scene, const ts_body_def *def, ts_error *e
     ts_body body = {.material_count = 1};
     memcpy(body.velocity, ours.velocity, sizeof body.velocity);
     memcpy(body.spin, ours.spin, sizeof body.spin);
+    TS_TRY(take_contact(&ours, &body, error));
     TS_NEW(&scene->pool, body.materials, 1, error);
     TS_TRY(ts_take_material(ours.material, !ours.mesh->tet_count, body.materials, error));
     TS_TRY(ts_take_name(scene, ours.name, "body", scene->body_count, &body.name, error));

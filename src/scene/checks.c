@@ -55,6 +55,12 @@ static const char *holder_of(const ts_scene *scene, const char *name) {
     for (size_t i = 0; i < scene->collider_count; i++)
         if (strcmp(scene->colliders[i].name, name) == 0)
             return "collider";
+    for (size_t i = 0; i < scene->actuator_count; i++)
+        if (strcmp(scene->actuators[i].name, name) == 0)
+            return scene->actuators[i].is_muscle ? "muscle" : "pressure";
+    for (size_t i = 0; i < scene->probe_count; i++)
+        if (strcmp(scene->probes[i].name, name) == 0)
+            return "probe";
     return NULL;
 }
 
@@ -112,5 +118,22 @@ ts_status ts_take_motion(ts_scene *scene, const ts_motion_key *keys, size_t key_
         TS_TRY(ts_check_finite("motion", keys[i].rotate, 3, error));
         motion->keys[i] = keys[i];
     }
+    return TS_OK;
+}
+
+ts_status ts_take_curve(ts_scene *scene, const char *key, const double steady[3], const ts_vector_key *keys,
+                        size_t key_count, ts_curve *curve, ts_error *error) {
+    if (key_count && !keys)
+        return TS_FAIL(error, TS_BAD_INPUT, "`curve` is NULL, though it counts %zu keys", key_count);
+    const ts_vector_key only = {.value = {steady[0], steady[1], steady[2]}};
+    ts_curve taken = {.key_count = key_count ? key_count : 1};
+    keys = key_count ? keys : &only;
+    TS_NEW(&scene->pool, taken.keys, taken.key_count, error);
+    for (size_t i = 0; i < taken.key_count; i++) {
+        TS_TRY(ts_check_time(key, keys[i].time, i ? &keys[i - 1].time : NULL, error));
+        TS_TRY(ts_check_finite(key, keys[i].value, 3, error));
+        taken.keys[i] = keys[i];
+    }
+    *curve = taken;
     return TS_OK;
 }

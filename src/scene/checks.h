@@ -19,6 +19,11 @@ ts_status ts_take_name(ts_scene *scene, const char *wanted, const char *kind, si
 /* Checks and copies a motion. */
 ts_status ts_take_motion(ts_scene *scene, const ts_motion_key *keys, size_t key_count, const double pivot[3],
                          ts_motion *motion, ts_error *error);
+/* Checks and copies the keys, or makes one of `steady` if there are none. */
+ts_status ts_take_curve(ts_scene *scene, const char *key, const double steady[3], const ts_vector_key *keys,
+                        size_t key_count, ts_curve *curve, ts_error *error);
+/* The range of an actuator's values. */
+ts_status ts_check_drive(bool is_muscle, double value, ts_error *error);
 /* Checks and copies a material. NULL gives the default for the kind of body. */
 ts_status ts_take_material(const ts_material_def *def, bool is_cloth, ts_material_def *material, ts_error *error);
 /* Checks a body's transform, and gives a copy of its mesh in scene coordinates. */

@@ -43,6 +43,8 @@ void ts_scene_destroy(ts_scene *scene) {
         return;
     for (size_t i = 0; i < scene->body_count; i++)
         ts_mesh_destroy(scene->bodies[i].mesh);
+    for (size_t i = 0; i < scene->collider_count; i++)
+        ts_mesh_destroy(scene->colliders[i].mesh);
     ts_pool_release(&scene->pool);
 }
 

@@ -11,6 +11,12 @@ typedef struct ts_motion {
     double pivot[3];
 } ts_motion;
 
+/* At least one key, with rising times. A number is the first of the three. */
+typedef struct ts_curve {
+    ts_vector_key *keys;
+    size_t key_count;
+} ts_curve;
+
 typedef struct ts_body {
     char *name;
     ts_mesh *mesh;              /* in scene coordinates */
@@ -19,6 +25,8 @@ typedef struct ts_body {
     uint16_t *element_material; /* for each tet or triangle; NULL when there is one material */
     double velocity[3];
     double spin[3];
+    bool self_collision, collide;
+    double friction, contact_thickness;
 } ts_body;
 
 /* No two pins hold the same axis of one vertex. */
@@ -35,15 +43,38 @@ typedef struct ts_load {
     size_t body;
     uint32_t *vertices; /* as for a pin */
     size_t vertex_count;
-    ts_vector_key *keys; /* at least one, with rising times: the total force */
-    size_t key_count;
+    ts_curve force; /* in all */
 } ts_load;
 
 typedef struct ts_collider {
     char *name;
-    ts_collider_def def; /* with a unit normal and no pointers */
+    ts_collider_def def; /* with a unit normal and no pointers but to `mesh` */
+    ts_mesh *mesh;       /* a surface, placed; or NULL */
     ts_motion motion;
 } ts_collider;
+
+typedef struct ts_actuator {
+    char *name;
+    size_t body;
+    bool is_muscle;
+    ts_curve curve;
+    uint32_t *members; /* a pressure's triangles, 3 vertices each, wound so that it pushes along their normals; or a
+                          muscle's elements */
+    size_t count;
+    ts_vec direction; /* a unit vector */
+} ts_actuator;
+
+typedef struct ts_probe {
+    char *name;
+    size_t body;
+    uint32_t vertices[4];
+    double weights[4];
+} ts_probe;
+
+typedef struct ts_wind {
+    ts_curve velocity; /* with no keys if there is no air */
+    double density, drag, lift, gusts;
+} ts_wind;
 
 struct ts_scene {
     ts_pool pool;
@@ -56,6 +87,11 @@ struct ts_scene {
     size_t load_count, load_capacity;
     ts_collider *colliders;
     size_t collider_count, collider_capacity;
+    ts_actuator *actuators;
+    size_t actuator_count, actuator_capacity;
+    ts_probe *probes;
+    size_t probe_count, probe_capacity;
+    ts_wind wind;
     ts_notes warnings;
 };
 

@@ -119,27 +119,17 @@ static ts_status mark_group(const selection *select, bool wants_elements, bool *
     return found ? TS_OK : refuse_group(select, error);
 }
 
-static ts_status find_boundary(const ts_mesh *mesh, ts_pool *pool, ts_mesh *boundary, ts_error *error) {
-    ts_faces faces;
-    TS_TRY(ts_mesh_faces(mesh, pool, &faces, error));
-    *boundary =
-        (ts_mesh){.vertex_count = mesh->vertex_count, .positions = mesh->positions, .triangles = faces.vertices};
-    for (size_t i = 0; i < faces.count; i++)
-        if (faces.tets[2 * i + 1] == TS_NONE)
-            memmove(&boundary->triangles[3 * boundary->triangle_count++], &faces.vertices[3 * i], 3 * sizeof(uint32_t));
-    return TS_OK;
-}
-
 /* Boundary faces look away from the solid, so the shell around a cavity encloses a negative volume. */
 static ts_status mark_cavities(const selection *select, bool *chosen, ts_error *error) {
     if (!select->mesh->tet_count)
         return TS_OK;
     TS_SCRATCH(scratch);
-    ts_mesh boundary;
+    ts_boundary outside;
     uint32_t *shell_of_vertex;
     size_t shell_count;
     double *volumes;
-    TS_TRY(find_boundary(select->mesh, &scratch, &boundary, error));
+    TS_TRY(ts_mesh_boundary(select->mesh, &scratch, &outside, error));
+    const ts_mesh boundary = outside.faces;
     TS_TRY(ts_mesh_pieces(&boundary, &scratch, &shell_of_vertex, &shell_count, error));
     TS_NEW(&scratch, volumes, shell_count, error);
     for (size_t i = 0; i < boundary.triangle_count; i++) {

@@ -1,7 +1,9 @@
 /* What a caller can read and set between steps. */
 #include "base/hash.h"
 #include "base/sized.h"
+#include "solver/contact/contact.h"
 #include "solver/engine.h"
+#include "solver/lookup.h"
 #include "solver/motion.h"
 
 #include <string.h>
@@ -9,23 +11,11 @@
 /* Far beyond any scene, and small enough that no product of two overflows a float. */
 #define LARGEST_VALUE 1e15
 
-static ts_status check_index(const char *what, size_t index, size_t count, ts_error *error) {
-    return index < count
-               ? TS_OK
-               : TS_FAIL(error, TS_BAD_INPUT, "there is no %s %zu: there are %zu, counted from 0", what, index, count);
-}
-
-static ts_status find_body(ts_sim *sim, size_t world, size_t index, ts_sim_body **body, ts_error *error) {
-    TS_TRY(check_index("world", world, sim->world_count, error));
-    TS_TRY(check_index("body", index, sim->worlds[world].scene->body_count, error));
-    *body = &sim->worlds[world].bodies[index];
-    return TS_OK;
-}
-
 static ts_status find_mover(ts_sim *sim, size_t world, bool is_pin, size_t index, ts_mover **mover, ts_error *error) {
-    TS_TRY(check_index("world", world, sim->world_count, error));
+    TS_TRY(ts_check_index("world", world, sim->world_count, error));
     const ts_scene *scene = sim->worlds[world].scene;
-    TS_TRY(check_index(is_pin ? "pin" : "collider", index, is_pin ? scene->pin_count : scene->collider_count, error));
+    TS_TRY(
+        ts_check_index(is_pin ? "pin" : "collider", index, is_pin ? scene->pin_count : scene->collider_count, error));
     *mover = &sim->worlds[world].movers[is_pin ? index : scene->pin_count + index];
     return TS_OK;
 }
@@ -39,7 +29,7 @@ static ts_status check_values(const char *what, const double *values, size_t vec
 }
 
 ts_status ts_sim_get_world(ts_sim *sim, size_t index, ts_world_info *info, size_t size, ts_error *error) {
-    TS_TRY(check_index("world", index, sim->world_count, error));
+    TS_TRY(ts_check_index("world", index, sim->world_count, error));
     TS_TRY(ts_measure_worlds(sim, error));
     const ts_world *world = &sim->worlds[index];
     const ts_progress *progress = &world->progress;
@@ -58,7 +48,7 @@ ts_status ts_sim_get_world(ts_sim *sim, size_t index, ts_world_info *info, size_
 
 ts_status ts_sim_get_body(ts_sim *sim, size_t world, size_t index, ts_body_info *info, size_t size, ts_error *error) {
     ts_sim_body *body;
-    TS_TRY(find_body(sim, world, index, &body, error));
+    TS_TRY(ts_find_body(sim, world, index, &body, error));
     TS_TRY(ts_measure_worlds(sim, error));
     ts_sized_give(info, size, &body->readings, sizeof body->readings);
     return TS_OK;
@@ -83,7 +73,7 @@ ts_status ts_sim_get_collider_force(ts_sim *sim, size_t world, size_t collider, 
 ts_status ts_sim_get_state(ts_sim *sim, size_t world, size_t index, double *positions, double *velocities,
                            ts_error *error) {
     ts_sim_body *body;
-    TS_TRY(find_body(sim, world, index, &body, error));
+    TS_TRY(ts_find_body(sim, world, index, &body, error));
     const ts_mesh *mesh = body->model->body->mesh;
     TS_SCRATCH(scratch);
     ts_vertex_state *vertices;
@@ -102,7 +92,7 @@ ts_status ts_sim_get_state(ts_sim *sim, size_t world, size_t index, double *posi
 }
 
 ts_status ts_sim_get_hash(ts_sim *sim, size_t world, uint64_t *hash, ts_error *error) {
-    TS_TRY(check_index("world", world, sim->world_count, error));
+    TS_TRY(ts_check_index("world", world, sim->world_count, error));
     const ts_scene *scene = sim->worlds[world].scene;
     *hash = TS_HASH_START;
     for (size_t body = 0; body < scene->body_count; body++) {
@@ -119,15 +109,17 @@ ts_status ts_sim_get_hash(ts_sim *sim, size_t world, uint64_t *hash, ts_error *e
 ts_status ts_sim_set_state(ts_sim *sim, size_t world, size_t index, const double *positions, const double *velocities,
                            ts_error *error) {
     ts_sim_body *body;
-    TS_TRY(find_body(sim, world, index, &body, error));
+    TS_TRY(ts_find_body(sim, world, index, &body, error));
     size_t count = body->model->body->mesh->vertex_count;
     TS_TRY(check_values("position", positions, count, error));
     TS_TRY(check_values("velocity", velocities, count, error));
     TS_SCRATCH(scratch);
     ts_vertex_state *vertices;
     TS_TRY(ts_state_download(sim, body, &scratch, &vertices, error));
-    if (positions)
+    if (positions) {
         ts_state_place(body, positions, vertices);
+        body->world->progress.inspection = TS_INSPECT_START;
+    }
     for (size_t i = 0; i < count; i++) {
         vertices[i].touch_count = positions ? 0 : vertices[i].touch_count;
         for (size_t axis = 0; velocities && axis < 3; axis++) {
@@ -145,7 +137,7 @@ ts_status ts_sim_set_state(ts_sim *sim, size_t world, size_t index, const double
 
 ts_status ts_sim_set_forces(ts_sim *sim, size_t world, size_t index, const double *forces, ts_error *error) {
     ts_sim_body *body;
-    TS_TRY(find_body(sim, world, index, &body, error));
+    TS_TRY(ts_find_body(sim, world, index, &body, error));
     const ts_mesh *mesh = body->model->body->mesh;
     TS_TRY(check_values("force", forces, mesh->vertex_count, error));
     ts_pool_free(&sim->pool, body->forces);

@@ -1,6 +1,9 @@
 /* Moves the worlds to their goals, one stretch after another. */
 #include "base/clock.h"
+#include "solver/contact/contact.h"
 #include "solver/engine.h"
+
+#include <string.h>
 
 /* A goal this near a frame is that frame, missed by rounding. */
 #define SNAP_TICKS (TS_TICKS >> 28)
@@ -69,11 +72,13 @@ static ts_status conclude(ts_sim *sim, bool interrupted, news *latest, ts_error 
             continue;
         ts_outcome outcome = ts_read_outcome(sim, world);
         double step_in_use = ts_world_step(world);
-        bool stalled = outcome.halt & TS_HALT_STALL;
+        bool is_whole = ts_contact_add_outcome(sim, world, &outcome), stalled = outcome.halt & TS_HALT_STALL;
         ts_verdict verdict =
-            interrupted || stalled ? TS_VERDICT_REDO : ts_judge(world, &outcome, sim->device->has_double);
+            interrupted || stalled || !is_whole ? TS_VERDICT_REDO : ts_judge(world, &outcome, sim->device->has_double);
         latest->stalled |= stalled;
         if (verdict == TS_VERDICT_KEEP) {
+            TS_TRY(ts_contact_keep(sim, world, error));
+            TS_TRY(ts_felt_keep(sim, world, error));
             commit(sim, world, &outcome, step_in_use);
             continue;
         }
@@ -86,7 +91,9 @@ static ts_status conclude(ts_sim *sim, bool interrupted, news *latest, ts_error 
             latest->diverged = true;
         }
     }
-    return any_failed ? ts_launch_restore(sim, error) : TS_OK;
+    if (any_failed)
+        TS_TRY(ts_launch_restore(sim, error));
+    return ts_contact_conclude(sim, any_failed, error);
 }
 
 static ts_status take_stretch(ts_sim *sim, news *latest, ts_error *error) {
@@ -108,22 +115,31 @@ static ts_status take_stretch(ts_sim *sim, news *latest, ts_error *error) {
         return status;
     TS_TRY(conclude(sim, status == TS_INTERRUPTED, latest, error));
     if (latest->stalled) {
-        TS_TRY(ts_notes_add(&sim->warnings, &sim->pool, error,
-                            "the device did not run all work-groups at once, so `fused` took over from `resident`"));
+        sim->has_stalled = true;
+        TS_TRY(
+            ts_notes_add(&sim->warnings, &sim->pool, error,
+                         "the device did not run all work-groups at once, so `fused` took over, with more launches"));
         TS_TRY(ts_engine_rebuild(sim, TS_KERNELS_FUSED, error));
     }
     return status;
+}
+
+static void empty_tallies(ts_world *world) {
+    world->progress.tallied_seconds = 0;
+    world->exchange_count = 0;
+    for (size_t i = 0; i < ts_mover_count(world); i++)
+        world->movers[i].impulse = (ts_vec){0};
+    for (const ts_sim_body *body = world->bodies; body != world->bodies + world->scene->body_count; body++)
+        if (body->felt)
+            memset(body->felt, 0, 3 * body->model->body->mesh->vertex_count * sizeof *body->felt);
 }
 
 static ts_status reach_goals(ts_sim *sim, ts_error *error) {
     bool any_alive = false;
     for (ts_world *world = sim->worlds; world != sim->worlds + sim->world_count; world++) {
         any_alive |= world->progress.status == TS_OK;
-        if (sim->was_interrupted)
-            continue;
-        world->progress.tallied_seconds = 0;
-        for (size_t i = 0; i < ts_mover_count(world); i++)
-            world->movers[i].impulse = (ts_vec){0};
+        if (!sim->was_interrupted)
+            empty_tallies(world);
     }
     if (!any_alive)
         return TS_FAIL(error, TS_DIVERGED, "every world has diverged; set a state to go on from");

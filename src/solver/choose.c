@@ -120,7 +120,7 @@ ts_status ts_engine_choose(ts_sim *sim, ts_kernels wanted, ts_error *error) {
         return TS_OK;
     }
     if (wanted == TS_KERNELS_AUTO) {
-        bool may_win = !is_serial(sim) || count_vertices(sim).largest <= LARGEST_LONE_BODY;
+        bool may_win = is_serial(sim) ? count_vertices(sim).largest <= LARGEST_LONE_BODY : !ts_works_between_steps(sim);
         if (may_win && build(sim, TS_KERNELS_RESIDENT, error) == TS_OK)
             return TS_OK;
         ts_status status = build(sim, TS_KERNELS_FUSED, error);

@@ -1,5 +1,6 @@
 /* Joins the bodies' layouts into one set of tables on the device. */
 #include "solver/engine.h"
+#include "solver/contact/contact.h"
 
 #include "base/clock.h"
 #include "base/parallel.h"
@@ -14,10 +15,18 @@ uint32_t ts_sim_features(const ts_sim *sim) {
     size_t slots = 0;
     for (const ts_sim_body *body = sim->bodies; body != sim->bodies + sim->body_count; body++) {
         const ts_scene *scene = body->world->scene;
-        features |= body->model->features | (scene->pin_count || scene->load_count ? TS_HAS_ATTACHMENTS : 0U);
+        features |= body->model->features |
+                    (scene->pin_count || scene->load_count || ts_has_drives(scene) ? TS_HAS_ATTACHMENTS : 0U);
         slots = scene->collider_count > slots ? scene->collider_count : slots;
     }
     return features | (uint32_t)(slots < TS_MOST_TOUCHES ? slots : TS_MOST_TOUCHES) << TS_TOUCH_SLOTS_SHIFT;
+}
+
+bool ts_works_between_steps(const ts_sim *sim) {
+    bool works = false;
+    for (const ts_world *world = sim->worlds; world != sim->worlds + sim->world_count; world++)
+        works |= world->plan->has_contact || ts_has_drives(world->scene);
+    return works;
 }
 
 static uint32_t table_features(const ts_sim *sim, bool is_gather) {
@@ -202,6 +211,7 @@ ts_status ts_engine_build(ts_sim *sim, ts_path path, ts_error *error) {
     TS_TRY(ts_engine_make_blocks(sim, error));
     TS_TRY(ts_engine_make_tracks(sim, error));
     TS_TRY(make_results(sim, error));
+    TS_TRY(ts_contact_create(sim, error));
     engine->seconds_per_step = 1e-4 + (sim->device->info.is_gpu ? 1e-9 : 1e-8) * (double)engine->spring_count;
     engine->build_seconds = ts_clock() - start;
     TS_TRY(ts_engine_make_kernels(sim, error));
@@ -209,6 +219,7 @@ ts_status ts_engine_build(ts_sim *sim, ts_path path, ts_error *error) {
 }
 
 void ts_engine_release(ts_sim *sim) {
+    ts_contact_release(sim->engine.contact);
     ts_resources_release(&sim->engine.resources);
     ts_pool_release(&sim->engine.pool);
     sim->engine = (ts_engine){.resources.device = sim->device, .generation = sim->engine.generation + 1};

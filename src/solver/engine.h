@@ -9,6 +9,8 @@
 ts_status ts_engine_build(ts_sim *sim, ts_path path, ts_error *error);
 void ts_engine_release(ts_sim *sim);
 uint32_t ts_sim_features(const ts_sim *sim);
+/* Contact or drives: a launch can then take only one step. */
+bool ts_works_between_steps(const ts_sim *sim);
 
 /* choose.c. Builds the engine on the path that the first scene asks for, or on the fastest. */
 ts_status ts_engine_choose(ts_sim *sim, ts_kernels wanted, ts_error *error);
@@ -31,20 +33,41 @@ ts_patch_limits ts_path_limits(const ts_sim *sim, const ts_path *path, uint32_t 
 ts_status ts_engine_make_kernels(ts_sim *sim, ts_error *error);
 /* Gives every kernel the buffers that they share. */
 ts_status ts_engine_bind(ts_engine *engine, ts_error *error);
+ts_status ts_engine_bind_kernel(const ts_engine *engine, cl_kernel kernel, ts_error *error);
 
 /* blocks.c */
 ts_status ts_engine_make_blocks(ts_sim *sim, ts_error *error);
 
 /* tracks.c */
 ts_status ts_engine_make_tracks(ts_sim *sim, ts_error *error);
+/* Gives those of the vertices that have none an attachment. Only while the tracks are being made. */
+ts_status ts_attach(ts_engine *engine, ts_sim_body *body, const uint32_t *vertices, size_t count, ts_error *error);
 /* Sets the world's tracks and loads for the stretch from `start` to `end`, in seconds. */
 void ts_tracks_update(ts_engine *engine, const ts_world *world, double start, double end, uint32_t steps);
+
+/* drives.c */
+bool ts_has_drives(const ts_scene *scene);
+ts_status ts_drives_of(const ts_scene *scene, ts_pool *pool, ts_drive **drives, ts_error *error);
+ts_status ts_engine_make_drives(ts_sim *sim, ts_error *error);
+ts_status ts_drives_bind(const ts_engine *engine, ts_error *error);
+/* Sends the values for the stretches that were planned. */
+ts_status ts_drives_begin(ts_sim *sim, ts_error *error);
+ts_status ts_drives_launch(ts_sim *sim, ts_launch launch, ts_error *error);
+
+/* felt.c. Contact's impulse on each vertex, for the bodies that keep it. */
+ts_status ts_felt_begin(ts_sim *sim, ts_error *error);
+ts_status ts_felt_keep(const ts_sim *sim, const ts_world *world, ts_error *error);
 
 /* launch.c. Each sends the world records first. */
 ts_status ts_launch_stretch(ts_sim *sim, ts_error *error);
 ts_status ts_launch_restore(ts_sim *sim, ts_error *error);
 /* Queues one launch of step kernel `index`. */
 ts_status ts_launch_kernel(ts_sim *sim, size_t index, ts_launch launch, ts_error *error);
+
+/* Queues the drives, and then all the step kernels. */
+ts_status ts_launch_step(ts_sim *sim, ts_launch launch, ts_error *error);
+/* Only queued: the host's copy must stay as it is until the stretch's results are read. */
+ts_status ts_send(ts_sim *sim, cl_mem buffer, const void *records, size_t bytes, ts_error *error);
 
 /* From the results that were read last. */
 static inline uint32_t ts_halt_of(const ts_engine *engine, size_t world) {
@@ -64,7 +87,8 @@ typedef struct ts_outcome {
     uint32_t halt;
     bool is_finite;
     ts_energy energy;
-    double work; /* J, by pins, loads, colliders and damping */
+    double work;      /* J, by pins, loads, colliders, contact and damping */
+    bool is_strained; /* contact could not bear a longer step */
 } ts_outcome;
 
 /* Reads a world's part of the results. */
@@ -106,7 +130,8 @@ ts_status ts_state_send_forces(ts_sim *sim, ts_sim_body *body, ts_error *error);
 
 /* All of a simulation that is on the device alone, in a form that outlives its engine. */
 typedef struct ts_live_state {
-    ts_vertex_state **vertices; /* of each body */
+    ts_vertex_state **vertices;       /* of each body */
+    struct ts_contact_state *contact; /* or NULL */
 } ts_live_state;
 
 ts_status ts_state_keep(const ts_sim *sim, ts_pool *pool, ts_live_state *state, ts_error *error);

@@ -92,9 +92,13 @@ static bool wants_headroom(const ts_world *world) {
 ts_verdict ts_judge(ts_world *world, const ts_outcome *outcome, bool has_double) {
     ts_progress *progress = &world->progress;
     bool overflowed = outcome->halt & TS_HALT_OVERFLOW;
-    if (!overflowed && outcome->is_finite && !gained_energy(world, outcome, has_double)) {
+    bool slipped = outcome->halt & TS_HALT_CONTACT;
+    if (!overflowed && !slipped && outcome->is_finite && !gained_energy(world, outcome, has_double)) {
         progress->failures = 0;
-        relax_caution(&progress->shortening);
+        if (outcome->is_strained)
+            progress->shortening.calm = 0;
+        else
+            relax_caution(&progress->shortening);
         relax_caution(&progress->headroom);
         return TS_VERDICT_KEEP;
     }

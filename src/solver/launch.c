@@ -1,5 +1,6 @@
 /* One stretch on the device: snapshot, segments of steps with damping after each, readings. */
 #include "base/clock.h"
+#include "solver/contact/contact.h"
 #include "solver/engine.h"
 
 /* A desktop's driver resets a GPU that is long in one launch, and the caller must get its say. */
@@ -12,8 +13,7 @@ typedef struct {
     bool all_halted;
 } pace;
 
-/* The host's copy stays as it is until the stretch's results are read, so nothing waits here. */
-static ts_status send(ts_sim *sim, cl_mem buffer, const void *records, size_t bytes, ts_error *error) {
+ts_status ts_send(ts_sim *sim, cl_mem buffer, const void *records, size_t bytes, ts_error *error) {
     if (bytes == 0)
         return TS_OK;
     return ts_cl_check(clEnqueueWriteBuffer(sim->device->queue, buffer, CL_FALSE, 0, bytes, records, 0, NULL, NULL),
@@ -22,12 +22,13 @@ static ts_status send(ts_sim *sim, cl_mem buffer, const void *records, size_t by
 
 static ts_status begin(ts_sim *sim, ts_error *error) {
     ts_engine *engine = &sim->engine;
-    TS_TRY(send(sim, engine->buffers.worlds, engine->world_records, sim->world_count * sizeof(ts_world_record), error));
+    TS_TRY(
+        ts_send(sim, engine->buffers.worlds, engine->world_records, sim->world_count * sizeof(ts_world_record), error));
     if (engine->tracks_changed)
-        TS_TRY(send(sim, engine->buffers.tracks, engine->tracks, engine->track_count * sizeof(ts_track), error));
+        TS_TRY(ts_send(sim, engine->buffers.tracks, engine->tracks, engine->track_count * sizeof(ts_track), error));
     if (engine->attachments_changed)
-        TS_TRY(send(sim, engine->buffers.attachments, engine->attachments,
-                    engine->attachment_count * sizeof(ts_attachment), error));
+        TS_TRY(ts_send(sim, engine->buffers.attachments, engine->attachments,
+                       engine->attachment_count * sizeof(ts_attachment), error));
     engine->tracks_changed = engine->attachments_changed = false;
     return ts_kernel_launch(sim->device, engine->copy_snapshot, engine->patch_count, TS_GROUP, error);
 }
@@ -40,6 +41,13 @@ ts_status ts_launch_kernel(ts_sim *sim, size_t index, ts_launch launch, ts_error
     engine->next_tag += launch.count;
     TS_TRY(TS_KERNEL_SET(step->kernel, TS_LAUNCH_ARGUMENT, error, TS_ARG(launch)));
     return ts_kernel_launch(sim->device, step->kernel, engine->patch_count, step->group, error);
+}
+
+ts_status ts_launch_step(ts_sim *sim, ts_launch launch, ts_error *error) {
+    TS_TRY(ts_drives_launch(sim, launch, error));
+    for (size_t i = 0; i < sim->engine.step_kernel_count; i++)
+        TS_TRY(ts_launch_kernel(sim, i, launch, error));
+    return TS_OK;
 }
 
 static void learn_pace(ts_engine *engine, pace *queued) {
@@ -74,10 +82,9 @@ static ts_status launch_segment(ts_sim *sim, uint32_t segment, pace *queued, ts_
     }
     ts_launch launch = {.segment = segment, .count = 1};
     for (; launch.offset < longest && !queued->all_halted; launch.offset += launch.count) {
-        if (engine->path.kernels == TS_KERNELS_RESIDENT)
+        if (engine->contact || (engine->path.kernels == TS_KERNELS_RESIDENT && !engine->drives))
             launch.count = (uint32_t)fmin(longest - launch.offset, ceil(LAUNCH_SECONDS / engine->seconds_per_step));
-        for (size_t i = 0; i < engine->step_kernel_count; i++)
-            TS_TRY(ts_launch_kernel(sim, i, launch, error));
+        TS_TRY((engine->contact ? ts_contact_take_steps : ts_launch_step)(sim, launch, error));
         queued->steps += launch.count;
         if (queued->steps * engine->seconds_per_step > SECONDS_BETWEEN_WAITS)
             TS_TRY(wait_for_steps(sim, queued, error));
@@ -103,11 +110,19 @@ ts_status ts_launch_stretch(ts_sim *sim, ts_error *error) {
     for (size_t i = 0; i < sim->world_count; i++)
         segments = engine->world_records[i].segments > segments ? engine->world_records[i].segments : segments;
     pace queued = {.started = ts_clock()};
-    ts_status status = begin(sim, error);
+    TS_TRY(begin(sim, error));
+    if (segments) {
+        TS_TRY(ts_felt_begin(sim, error));
+        TS_TRY(ts_drives_begin(sim, error));
+        TS_TRY(ts_contact_begin(sim, error));
+    }
+    ts_status status = TS_OK;
     for (uint32_t segment = 0; status == TS_OK && segment < segments && !queued.all_halted; segment++)
         status = launch_segment(sim, segment, &queued, error);
     if (status != TS_OK && status != TS_INTERRUPTED)
         return status;
+    if (segments)
+        TS_TRY(ts_contact_end(sim, status == TS_OK, error));
     /* Even a stretch that is given up is measured, since that empties the vertices' accumulators. */
     TS_TRY(ts_kernel_launch(sim->device, engine->measure_vertices, engine->block_count, TS_GROUP, error));
     TS_TRY(ts_kernel_launch(sim->device, engine->measure_springs, engine->patch_count, measurers(sim), error));

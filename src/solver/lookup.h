@@ -3,11 +3,22 @@
 
 #include "solver/sim.h"
 
+static inline ts_status ts_check_index(const char *what, size_t index, size_t count, ts_error *error) {
+    if (index >= count)
+        return TS_FAIL(error, TS_BAD_INPUT, "there is no %s %zu: there are %zu, counted from 0", what, index, count);
+    return TS_OK;
+}
+
 static inline ts_status ts_find_world(ts_sim *sim, size_t index, ts_world **world, ts_error *error) {
-    if (index >= sim->world_count)
-        return TS_FAIL(error, TS_BAD_INPUT, "there is no world %zu: there are %zu, counted from 0", index,
-                       sim->world_count);
+    TS_TRY(ts_check_index("world", index, sim->world_count, error));
     *world = &sim->worlds[index];
+    return TS_OK;
+}
+
+static inline ts_status ts_find_body(ts_sim *sim, size_t world, size_t index, ts_sim_body **body, ts_error *error) {
+    TS_TRY(ts_check_index("world", world, sim->world_count, error));
+    TS_TRY(ts_check_index("body", index, sim->worlds[world].scene->body_count, error));
+    *body = &sim->worlds[world].bodies[index];
     return TS_OK;
 }
 

@@ -49,9 +49,9 @@ ts_vec ts_motion_apply(const ts_motion *motion, const ts_motion_key *pose, ts_ve
     return ts_add(ts_add(turned, pivot), ts_vec_at(pose->translate, 0));
 }
 
-ts_vec ts_load_at(const ts_load *load, double time) {
-    interval at = find_interval(load->keys, load->key_count, sizeof *load->keys, time);
-    return blend(load->keys[at.before].value, load->keys[at.after].value, at.share);
+ts_vec ts_curve_at(const ts_curve *curve, double time) {
+    interval at = find_interval(curve->keys, curve->key_count, sizeof *curve->keys, time);
+    return blend(curve->keys[at.before].value, curve->keys[at.after].value, at.share);
 }
 
 double ts_motion_span(const ts_motion *motion, double time) {
@@ -65,7 +65,7 @@ double ts_motion_span(const ts_motion *motion, double time) {
     return turn > 0 ? fmin(at.until_next, MOST_TURN / turn * (after->time - before->time)) : at.until_next;
 }
 
-double ts_load_span(const ts_load *load, double time) {
-    return load->key_count < 2 ? INFINITY
-                               : find_interval(load->keys, load->key_count, sizeof *load->keys, time).until_next;
+double ts_curve_span(const ts_curve *curve, double time) {
+    return curve->key_count < 2 ? INFINITY
+                                : find_interval(curve->keys, curve->key_count, sizeof *curve->keys, time).until_next;
 }

@@ -7,10 +7,10 @@
 ts_motion_key ts_motion_at(const ts_motion *motion, double time);
 /* Where a point has got to. */
 ts_vec ts_motion_apply(const ts_motion *motion, const ts_motion_key *pose, ts_vec point);
-ts_vec ts_load_at(const ts_load *load, double time);
+ts_vec ts_curve_at(const ts_curve *curve, double time);
 
 /* How long after `time` a motion stays smooth enough for one stretch: up to its next key, and a small turn. */
 double ts_motion_span(const ts_motion *motion, double time);
-double ts_load_span(const ts_load *load, double time);
+double ts_curve_span(const ts_curve *curve, double time);
 
 #endif

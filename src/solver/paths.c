@@ -1,4 +1,5 @@
 /* The kernels of each path, and their arguments. */
+#include "solver/contact/contact.h"
 #include "solver/engine.h"
 
 #include <stdio.h>
@@ -96,22 +97,24 @@ static ts_status make_stretch_kernels(ts_sim *sim, ts_error *error) {
     return TS_KERNEL_SET(engine->copy_snapshot, SHARED_ARGUMENTS, error, TS_ARG(engine->buffers.snapshot));
 }
 
-static ts_status bind(const ts_engine *engine, cl_kernel kernel, ts_error *error) {
+ts_status ts_engine_bind_kernel(const ts_engine *engine, cl_kernel kernel, ts_error *error) {
     return TS_KERNEL_SET(kernel, 0, error, TS_ARG(engine->buffers.worlds), TS_ARG(engine->buffers.bodies),
                          TS_ARG(engine->buffers.patches), TS_ARG(engine->buffers.springs),
                          TS_ARG(engine->buffers.halos), TS_ARG(engine->buffers.state),
                          TS_ARG(engine->buffers.attachments), TS_ARG(engine->buffers.tracks),
-                         TS_ARG(engine->buffers.external), TS_ARG(engine->buffers.results), TS_ARG(engine->sizes));
+                         TS_ARG(engine->buffers.external), TS_ARG(engine->buffers.results),
+                         TS_ARG(engine->buffers.felt), TS_ARG(engine->sizes));
 }
 
 ts_status ts_engine_bind(ts_engine *engine, ts_error *error) {
     const cl_kernel others[] = {engine->copy_snapshot, engine->fit_rigid_motion, engine->apply_damping,
                                 engine->measure_springs, engine->measure_vertices};
     for (size_t i = 0; i < sizeof others / sizeof others[0]; i++)
-        TS_TRY(bind(engine, others[i], error));
+        TS_TRY(ts_engine_bind_kernel(engine, others[i], error));
     for (size_t i = 0; i < engine->step_kernel_count; i++)
-        TS_TRY(bind(engine, engine->step_kernels[i].kernel, error));
-    return TS_OK;
+        TS_TRY(ts_engine_bind_kernel(engine, engine->step_kernels[i].kernel, error));
+    TS_TRY(ts_drives_bind(engine, error));
+    return ts_contact_bind(engine, error);
 }
 
 /* With a mailbox, all the work-groups must fit at once. A unit's four quarters each take whole warps. */

@@ -9,6 +9,7 @@ typedef struct {
     const ts_scene *scene;
     ts_plan *plan;
     ts_mover *movers;
+    ts_drive *drives;
 } setting;
 
 static bool is_same_mesh(const ts_mesh *a, const ts_mesh *b) {
@@ -38,14 +39,16 @@ static ts_status prepare(ts_sim *sim, setting *next, ts_error *error) {
         next->movers[i].motion = scene->pins[i].motion;
     for (size_t i = 0; i < scene->collider_count; i++)
         next->movers[scene->pin_count + i].motion = scene->colliders[i].motion;
+    TS_TRY(ts_drives_of(scene, &sim->pool, &next->drives, error));
     return ts_plan_create(scene, &next->plan, error);
 }
 
 static void exchange(ts_world *world, setting *other) {
-    setting own = {world->scene, world->plan, world->movers};
+    setting own = {world->scene, world->plan, world->movers, world->drives};
     world->scene = other->scene;
     world->plan = other->plan;
     world->movers = other->movers;
+    world->drives = other->drives;
     for (size_t i = 0; i < world->scene->body_count; i++)
         world->bodies[i].model = &world->plan->bodies[i];
     *other = own;
@@ -80,6 +83,7 @@ ts_status ts_sim_replace_scene(ts_sim *sim, size_t index, const ts_scene *scene,
     ts_status status = try_setting(sim, world, &spare, error);
     ts_plan_destroy(spare.plan);
     ts_pool_free(&sim->pool, spare.movers);
+    ts_pool_free(&sim->pool, spare.drives);
     TS_TRY(status);
     ts_progress *progress = &world->progress;
     if (progress->status != TS_OK)

@@ -1,5 +1,6 @@
 #include "solver/saved.h"
 
+#include "solver/contact/contact.h"
 #include "solver/engine.h"
 
 #include <stdlib.h>
@@ -160,12 +161,31 @@ static ts_status archive_warnings(ts_archive *archive, ts_sim *sim, ts_world *wo
     return ts_archive_status(archive, error);
 }
 
+static ts_status archive_drives(ts_archive *archive, ts_sim *sim, ts_world *world, ts_error *error) {
+    for (size_t i = 0; i < world->scene->actuator_count; i++) {
+        ts_drive *drive = &world->drives[i];
+        bool ramps = drive->curve.key_count == 2;
+        if (!ts_archive_optional(archive, "DRIV", i, drive->curve.keys == drive->own_keys))
+            continue;
+        ts_archive_flag(archive, &ramps);
+        TS_ARCHIVE(archive, drive->own_keys);
+        drive->curve = (ts_curve){drive->own_keys, ramps ? 2 : 1};
+    }
+    for (size_t i = 0; i < world->scene->body_count; i++) {
+        ts_sim_body *body = &world->bodies[i];
+        size_t count = 3 * body->model->body->mesh->vertex_count;
+        if (!ts_archive_optional(archive, "FELT", i, body->felt))
+            continue;
+        if (!body->felt)
+            TS_NEW(&sim->pool, body->felt, count, error);
+        ts_archive_bytes(archive, body->felt, count * sizeof *body->felt);
+    }
+    return ts_archive_status(archive, error);
+}
+
 /* New state adds a row, whose sections are optional. */
 static ts_status (*const parts[])(ts_archive *, ts_sim *, ts_world *, ts_error *) = {
-    archive_progress,
-    archive_movers,
-    archive_bodies,
-    archive_warnings,
+    archive_progress, archive_movers, archive_bodies, archive_warnings, ts_archive_contact, archive_drives,
 };
 
 ts_status ts_archive_world(ts_archive *archive, ts_sim *sim, size_t index, ts_error *error) {

@@ -1,6 +1,7 @@
 /* Making and destroying a simulation. */
 #include "base/parallel.h"
 #include "base/sized.h"
+#include "solver/contact/contact.h"
 #include "solver/engine.h"
 
 enum { MOST_WARNINGS = 64 };
@@ -33,6 +34,7 @@ static ts_status start_world(ts_sim *sim, ts_world *world, ts_error *error) {
     for (size_t i = 0; i < ts_mover_count(world); i++)
         world->movers[i].motion =
             i < scene->pin_count ? scene->pins[i].motion : scene->colliders[i - scene->pin_count].motion;
+    TS_TRY(ts_drives_of(scene, &sim->pool, &world->drives, error));
     world->progress.last_step = world->progress.shortest_step = ts_world_step(world);
     for (size_t i = 0; i < world->plan->warnings.count && sim->warnings.count < MOST_WARNINGS; i++)
         TS_TRY(ts_notes_add(&sim->warnings, &sim->pool, error, "%s", world->plan->warnings.items[i]));
@@ -99,7 +101,7 @@ void ts_sim_get_info(const ts_sim *sim, ts_sim_info *info, size_t size) {
     static const char *const names[] = {
         [TS_KERNELS_GATHER] = "gather", [TS_KERNELS_FUSED] = "fused", [TS_KERNELS_RESIDENT] = "resident"};
     ts_sim_info ours = {sim->device->info.name, names[sim->engine.path.kernels], sim->world_count,
-                        sim->engine.resources.bytes};
+                        sim->engine.resources.bytes + ts_contact_list_bytes(sim->engine.contact)};
     ts_sized_give(info, size, &ours, sizeof ours);
 }
 

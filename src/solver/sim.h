@@ -35,6 +35,8 @@ typedef struct ts_progress {
     double last_step, shortest_step;
     double surplus, peak_energy; /* J: gained of late beyond the work put in, and the most that was earned */
     double tallied_seconds;
+    uint32_t inspection; /* TS_INSPECT_: what contact looks for before the next stretch */
+    bool was_crushed;    /* contact gave way, and that was said */
 } ts_progress;
 
 /* A pin or a collider. */
@@ -43,6 +45,17 @@ typedef struct ts_mover {
     ts_motion_key own_keys[2]; /* once the caller has moved it */
     ts_vec impulse;            /* over tallied_seconds */
 } ts_mover;
+
+typedef struct ts_drive {
+    ts_curve curve;
+    ts_vector_key own_keys[2]; /* once the caller has driven it */
+} ts_drive;
+
+/* What body `by` gave to the earlier body `on`, over tallied_seconds. */
+typedef struct ts_exchange {
+    uint32_t on, by;
+    ts_vec impulse;
+} ts_exchange;
 
 typedef struct ts_energy {
     double kinetic, elastic;
@@ -60,7 +73,10 @@ typedef struct ts_world {
     const ts_scene *scene;
     ts_plan *plan;
     struct ts_sim_body *bodies;
-    ts_mover *movers; /* pins, then colliders */
+    ts_mover *movers;       /* pins, then colliders */
+    ts_drive *drives;       /* for each actuator */
+    ts_exchange *exchanges; /* sorted */
+    size_t exchange_count, exchange_capacity;
     ts_progress progress;
     uint32_t side;
     bool is_measured; /* `energy` and the bodies' readings are those of the present state */
@@ -79,6 +95,7 @@ typedef struct ts_sim_body {
     ts_body_info readings;
     bool needs_coarser_words;
     double *forces; /* external, for each of the mesh's vertices; or NULL */
+    double *felt;   /* the same for contact's impulses over tallied_seconds; NULL until they are asked for */
     /* its share of the engine */
     ts_layout layout;
     ts_body_record record;
@@ -110,7 +127,7 @@ typedef struct ts_tuning {
     double stepped_seconds; /* of wall time */
 } ts_tuning;
 
-enum { TS_MOST_STEP_KERNELS = TS_KINDS + 1, TS_LAUNCH_ARGUMENT = 11 };
+enum { TS_MOST_STEP_KERNELS = TS_KINDS + 1, TS_LAUNCH_ARGUMENT = 12 };
 
 typedef struct ts_step_kernel {
     const char *name;
@@ -123,6 +140,8 @@ typedef struct ts_engine {
     ts_resources resources;
     uint32_t generation;          /* counts builds: what refers to an earlier one's buffers or layouts is stale */
     struct ts_surfaces *surfaces; /* made on first use */
+    struct ts_contact *contact;   /* or NULL */
+    struct ts_drives *drives;     /* or NULL */
     ts_path path;
     ts_sizes sizes;
     uint32_t patch_count, block_count, track_count, attachment_count, result_words;
@@ -130,7 +149,7 @@ typedef struct ts_engine {
     size_t tile_bytes;                  /* of local memory, for the largest patch */
     size_t spring_count;                /* copies included */
     struct {
-        cl_mem worlds, bodies, patches, springs, halos, state, attachments, tracks, external, results;
+        cl_mem worlds, bodies, patches, springs, halos, state, attachments, tracks, external, results, felt;
         cl_mem snapshot, blocks, members, damping_work, fits, mailbox, temp, first_entry, slots;
     } buffers;
     /* the host's copies */
@@ -138,6 +157,7 @@ typedef struct ts_engine {
     ts_track *tracks;
     uint32_t *track_movers;
     ts_attachment *attachments;
+    size_t attachment_capacity;
     uint32_t *results;
     bool tracks_changed, attachments_changed;
 
@@ -161,6 +181,7 @@ struct ts_sim {
     uint32_t preferred_multiple; /* of work-items */
     ts_tuning tuning;
     bool was_interrupted;
+    bool has_stalled; /* work-groups failed to wait for each other */
     ts_notes warnings;
 };
 

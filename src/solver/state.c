@@ -1,4 +1,5 @@
 /* A body's state, between the planes on the device and the mesh's own order on the host. */
+#include "solver/contact/contact.h"
 #include "solver/engine.h"
 #include "solver/motion.h"
 
@@ -197,7 +198,7 @@ ts_status ts_state_keep(const ts_sim *sim, ts_pool *pool, ts_live_state *state, 
     TS_NEW(pool, state->vertices, sim->body_count, error);
     for (size_t i = 0; i < sim->body_count; i++)
         TS_TRY(ts_state_download(sim, &sim->bodies[i], pool, &state->vertices[i], error));
-    return TS_OK;
+    return ts_contact_download(sim, pool, &state->contact, error);
 }
 
 ts_status ts_state_put_back(ts_sim *sim, const ts_live_state *state, ts_error *error) {
@@ -205,7 +206,7 @@ ts_status ts_state_put_back(ts_sim *sim, const ts_live_state *state, ts_error *e
         TS_TRY(ts_state_upload(sim, &sim->bodies[i], state->vertices[i], error));
         TS_TRY(ts_state_send_forces(sim, &sim->bodies[i], error));
     }
-    return TS_OK;
+    return ts_contact_upload(sim, state->contact, error);
 }
 
 ts_status ts_engine_rebuild(ts_sim *sim, ts_kernels wanted, ts_error *error) {

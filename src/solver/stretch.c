@@ -22,7 +22,10 @@ static double smooth_steps(const ts_world *world, double step) {
     for (size_t i = 0; i < ts_mover_count(world); i++)
         span = fmin(span, ts_motion_span(&world->movers[i].motion, time));
     for (size_t i = 0; i < world->scene->load_count; i++)
-        span = fmin(span, ts_load_span(&world->scene->loads[i], time));
+        span = fmin(span, ts_curve_span(&world->scene->loads[i].force, time));
+    for (size_t i = 0; i < world->scene->actuator_count; i++)
+        span = fmin(span, ts_curve_span(&world->drives[i].curve, time));
+    span = fmin(span, ts_curve_span(&world->scene->wind.velocity, time));
     return fmax(1, floor((span + 2 * slack) / step));
 }
 

@@ -35,6 +35,10 @@ static frame shape_collider(const ts_collider_def *def, ts_vec near, ts_track *t
     track->is_plane = def->shape == TS_SHAPE_PLANE;
     if (track->is_plane) /* its origin is put beside the body, where floats are finest */
         return frame_along(normal, ts_sub(near, ts_scale(normal, ts_dot(ts_sub(near, point), normal))));
+    if (def->shape == TS_SHAPE_MESH) { /* no vertex reaches it: its triangles are met in solver/contact */
+        track->radius = -1e12F;
+        return frame_turned((ts_vec){0}, point);
+    }
     if (def->shape == TS_SHAPE_BOX) {
         for (int axis = 0; axis < 3; axis++)
             track->half_size[axis] = (float)(def->extent[axis] / 2);
@@ -128,8 +132,8 @@ static void update_loads(ts_engine *engine, const ts_world *world, double start,
     }
     for (const ts_load *load = loads; load != past; load++) {
         double before[3], after[3];
-        ts_vec_put(before, 0, ts_scale(ts_load_at(load, start), 1 / (double)load->vertex_count));
-        ts_vec_put(after, 0, ts_scale(ts_load_at(load, end), 1 / (double)load->vertex_count));
+        ts_vec_put(before, 0, ts_scale(ts_curve_at(&load->force, start), 1 / (double)load->vertex_count));
+        ts_vec_put(after, 0, ts_scale(ts_curve_at(&load->force, end), 1 / (double)load->vertex_count));
         for (size_t i = 0; i < load->vertex_count; i++) {
             ts_attachment *attachment = attachment_at(engine, &world->bodies[load->body], load->vertices[i]);
             for (int axis = 0; axis < 3; axis++) {
@@ -148,16 +152,16 @@ void ts_tracks_update(ts_engine *engine, const ts_world *world, double start, do
         update_body_tracks(engine, &world->bodies[i], start, end, steps);
     bool loads_vary = end == start;
     for (size_t i = 0; i < scene->load_count; i++)
-        loads_vary |= scene->loads[i].key_count > 1;
+        loads_vary |= scene->loads[i].force.key_count > 1;
     if (loads_vary)
         update_loads(engine, world, start, end);
 }
 
-static ts_status attach(ts_engine *engine, ts_sim_body *body, const uint32_t *vertices, size_t count, size_t *capacity,
-                        ts_error *error) {
+ts_status ts_attach(ts_engine *engine, ts_sim_body *body, const uint32_t *vertices, size_t count, ts_error *error) {
     if (!body->attachment_of)
         TS_NEW(&engine->pool, body->attachment_of, body->model->body->mesh->vertex_count, error);
-    TS_RESERVE(&engine->pool, engine->attachments, *capacity, engine->attachment_count + count, error);
+    TS_RESERVE(&engine->pool, engine->attachments, engine->attachment_capacity, engine->attachment_count + count,
+               error);
     for (size_t i = 0; i < count; i++) {
         if (body->attachment_of[vertices[i]])
             continue;
@@ -181,14 +185,14 @@ static void hold(ts_engine *engine, const ts_sim_body *body, const ts_pin *pin, 
     }
 }
 
-static ts_status number_tracks(ts_engine *engine, ts_sim_body *body, size_t *capacity, ts_error *error) {
+static ts_status number_tracks(ts_engine *engine, ts_sim_body *body, ts_error *error) {
     const ts_scene *scene = body->world->scene;
     size_t index = (size_t)(body - body->world->bodies);
     body->first_track = engine->track_count;
     for (uint32_t i = 0; i < scene->pin_count; i++) {
         if (scene->pins[i].body != index)
             continue;
-        TS_TRY(attach(engine, body, scene->pins[i].vertices, scene->pins[i].vertex_count, capacity, error));
+        TS_TRY(ts_attach(engine, body, scene->pins[i].vertices, scene->pins[i].vertex_count, error));
         hold(engine, body, &scene->pins[i], engine->track_count);
         engine->track_movers[engine->track_count++] = i;
     }
@@ -198,7 +202,7 @@ static ts_status number_tracks(ts_engine *engine, ts_sim_body *body, size_t *cap
     engine->track_movers[engine->track_count++] = TS_NONE;
     for (size_t i = 0; i < scene->load_count; i++)
         if (scene->loads[i].body == index)
-            TS_TRY(attach(engine, body, scene->loads[i].vertices, scene->loads[i].vertex_count, capacity, error));
+            TS_TRY(ts_attach(engine, body, scene->loads[i].vertices, scene->loads[i].vertex_count, error));
     return TS_OK;
 }
 
@@ -220,13 +224,14 @@ static ts_status warn_of_overlap(ts_sim *sim, const ts_sim_body *body, const ts_
 
 ts_status ts_engine_make_tracks(ts_sim *sim, ts_error *error) {
     ts_engine *engine = &sim->engine;
-    size_t tracks = 0, capacity = 0;
+    size_t tracks = 0;
     for (const ts_world *world = sim->worlds; world != sim->worlds + sim->world_count; world++)
         tracks += world->scene->pin_count + world->scene->body_count * (world->scene->collider_count + 1);
     TS_NEW(&engine->pool, engine->tracks, tracks, error);
     TS_NEW(&engine->pool, engine->track_movers, tracks, error);
     for (size_t i = 0; i < sim->body_count; i++)
-        TS_TRY(number_tracks(engine, &sim->bodies[i], &capacity, error));
+        TS_TRY(number_tracks(engine, &sim->bodies[i], error));
+    TS_TRY(ts_engine_make_drives(sim, error));
     for (const ts_sim_body *body = sim->bodies; body != sim->bodies + sim->body_count; body++)
         for (size_t i = 0; body->world->progress.steps == 0 && i < body->world->scene->collider_count; i++)
             TS_TRY(warn_of_overlap(sim, body, &body->world->scene->colliders[i], error));

@@ -7,6 +7,7 @@ static ts_status copy_world(ts_twin *twin, size_t index, ts_error *error) {
     ts_world *world = &twin->sim.worlds[index];
     *world = (ts_world){.scene = index ? from->scene : &twin->first_scene,
                         .plan = from->plan,
+                        .drives = from->drives,
                         .bodies = twin->sim.bodies + (from->bodies - twin->original->bodies),
                         .progress = from->progress};
     TS_NEW(&twin->sim.pool, world->movers, ts_mover_count(from), error);
@@ -29,6 +30,7 @@ ts_status ts_twin_make(const ts_sim *original, ts_twin *twin, ts_error *error) {
         .first_scene = *original->worlds[0].scene};
     ts_sim *sim = &twin->sim;
     sim->def.no_tuning = true;
+    sim->has_stalled = original->has_stalled;
     sim->preferred_multiple = original->preferred_multiple;
     TS_TRY(ts_state_keep(original, &sim->pool, &twin->state, error));
     TS_NEW(&sim->pool, sim->worlds, original->world_count, error);

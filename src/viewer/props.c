@@ -58,12 +58,26 @@ static void send_shape(prop *own, const prop_vertex *vertices, size_t count) {
     gl_float_attribute(NORMAL_ATTRIBUTE, 3, sizeof *vertices, offsetof(prop_vertex, normal));
 }
 
+static ts_status make_mesh_prop(prop *own, const ts_mesh *mesh, ts_error *error) {
+    ts_mesh_info info;
+    TRY(ts_mesh_get_info(mesh, &info, sizeof info, error));
+    SCOPED prop_vertex *vertices = NULL;
+    NEW(vertices, 3 * info.triangles, error);
+    for (size_t i = 0; i < 3 * info.triangles; i++)
+        vertices[i].position = vec_of(ts_mesh_positions(mesh) + 3 * (size_t)ts_mesh_triangles(mesh)[i]);
+    own->is_faceted = true;
+    send_shape(own, vertices, 3 * info.triangles);
+    return TS_OK;
+}
+
 static ts_status make_prop(prop *own, const ts_collider_def *def, ts_error *error) {
     *own = (prop){.is_plane = def->shape == TS_SHAPE_PLANE, .is_faceted = def->shape == TS_SHAPE_BOX};
     if (own->is_plane) {
         own->frame = plane_frame(vec_of(def->point), vec_of(def->normal));
         return TS_OK;
     }
+    if (def->mesh)
+        return make_mesh_prop(own, def->mesh, error);
     size_t count = def->shape == TS_SHAPE_BOX ? BOX_VERTICES : CAPSULE_VERTICES;
     SCOPED prop_vertex *vertices = NULL;
     NEW(vertices, count, error);

@@ -87,8 +87,8 @@ static void every_key_reaches_the_scene(void **state) {
     assert_int_equal(scene->pins[0].axes, TS_AXIS_X | TS_AXIS_Z);
     assert_vector(scene->pins[0].motion.keys[1].rotate, 0, 1080, 0);
     assert_vector(scene->pins[0].motion.pivot, 3, 2, 1);
-    assert_vector(scene->loads[0].keys[0].value, 0, -1, 0);
-    assert_vector(scene->loads[1].keys[1].value, 0, 0, 5);
+    assert_vector(scene->loads[0].force.keys[0].value, 0, -1, 0);
+    assert_vector(scene->loads[1].force.keys[1].value, 0, 0, 5);
     assert_int_equal(scene->loads[1].vertex_count, 1);
     assert_vector(scene->colliders[0].def.normal, 0, 0.6, 0.8);
     assert_near(scene->colliders[0].def.friction, 0.1, 0);

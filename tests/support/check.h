@@ -18,7 +18,7 @@ extern ts_error test_error;
 #define assert_near(value, expected, tolerance) check_near(value, expected, tolerance, #value, __FILE__, __LINE__)
 /* Within `share` of the expected value: 0.01 is 1%. */
 #define assert_within(value, expected, share)                                                                          \
-    check_near(value, expected, (share)*__builtin_fabs(expected), #value, __FILE__, __LINE__)
+    check_near(value, expected, (share)*__builtin_fabs((double)(expected)), #value, __FILE__, __LINE__)
 
 void check_status(ts_status status, ts_status expected, const char *words, const char *call, const char *file,
                   int line);

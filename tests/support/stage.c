@@ -2,6 +2,9 @@
 
 #include "device/device.h"
 
+#include <stdio.h>
+#include <string.h>
+
 typedef enum prop_kind { PROP_MEMORY, PROP_MESH, PROP_SCENE, PROP_PLAN, PROP_DEVICE, PROP_SIM } prop_kind;
 
 typedef struct prop {
@@ -129,6 +132,8 @@ void add_body(ts_scene *scene, const ts_mesh *mesh, ts_material_def material, pl
     ts_body_defaults(&def, sizeof def);
     def.mesh = mesh;
     def.material = &material;
+    def.self_collision = TS_SELF_COLLISION_OFF;
+    def.collide = false;
     if (place.scale > 0)
         ts_vec_put(def.scale, 0, VEC(place.scale, place.scale, place.scale));
     ts_vec_put(def.rotate, 0, place.rotate);
@@ -288,4 +293,26 @@ void run_frames(ts_sim *sim, size_t frames) {
 
 void run_steps(ts_sim *sim, uint64_t steps) {
     assert_ok(ts_sim_step(sim, steps, &test_error));
+}
+
+ts_scene *scene_file(const char *path) {
+    ts_scene *scene;
+    assert_ok(ts_scene_read(path, NULL, 0, &scene, &test_error));
+    return keep_scene(scene);
+}
+
+ts_scene *scene_of(const char *format, ...) {
+    char path[] = "tetspring-test-XXXXXX.yaml";
+    FILE *file = fdopen(mkstemps(path, (int)strlen(".yaml")), "w");
+    assert_non_null(file);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(file, format, arguments);
+    va_end(arguments);
+    assert_int_equal(fclose(file), 0);
+    ts_scene *scene;
+    ts_status status = ts_scene_read(path, NULL, 0, &scene, &test_error);
+    remove(path);
+    assert_ok(status);
+    return keep_scene(scene);
 }

@@ -57,9 +57,13 @@ typedef struct placement {
 } placement;
 
 ts_scene *new_scene(scene_setup setup);
+/* From the text of a scene file, whose paths start at the project's root. */
+ts_scene *scene_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+ts_scene *scene_file(const char *path);
 /* These two have density 1000 and no damping of any kind. */
 ts_material_def data_sheet(double young, double poisson);
 ts_material_def by_hand(double edge, double area, double volume);
+/* The body passes through itself and through other bodies. */
 void add_body(ts_scene *scene, const ts_mesh *mesh, ts_material_def material, placement place);
 
 /* Everything whose x, in the scene, lies between the two. */

@@ -91,9 +91,11 @@ static ts_status read_choice(const ts_node *node, const ts_field *field, ts_erro
     return ts_refuse_value(node, field->key, wanted.message, error);
 }
 
-static bool asks_for_nothing(const ts_node *node) {
-    return node->kind == TS_NODE_NULL || (node->kind == TS_NODE_LIST && !node->count) || ts_node_is(node, "false") ||
-           ts_node_is(node, "no") || ts_node_is(node, "off");
+static ts_status read_flag(const ts_node *node, const char *key, bool *flag, ts_error *error) {
+    *flag = ts_node_is(node, "true") || ts_node_is(node, "yes") || ts_node_is(node, "on");
+    if (*flag || ts_node_is(node, "false") || ts_node_is(node, "no") || ts_node_is(node, "off"))
+        return TS_OK;
+    return ts_refuse_value(node, key, "true or false", error);
 }
 
 static ts_status read_field(ts_entry entry, const ts_field *field, ts_error *error) {
@@ -109,9 +111,8 @@ static ts_status read_field(ts_entry entry, const ts_field *field, ts_error *err
         *field->list = entry.value;
     else if (field->list && entry.value->kind != TS_NODE_NULL)
         return ts_refuse_value(entry.value, field->key, "a list, with a dash before each item", error);
-    else if (field->missing_feature && !asks_for_nothing(entry.value))
-        return TS_FAIL_AT(entry.key, error, "%s is not supported in this version: remove `%s`", field->missing_feature,
-                          field->key);
+    else if (field->flag)
+        return read_flag(entry.value, field->key, field->flag, error);
     return TS_OK;
 }
 
@@ -143,8 +144,7 @@ static ts_status refuse_key(const ts_node *key, const char *what, const ts_field
             least = distance;
             nearest = field->key;
         }
-        if (!field->missing_feature)
-            add_word(&valid, field->key);
+        add_word(&valid, field->key);
     }
     return TS_FAIL_AT(key, error, "unknown key `%.80s` in %s; did you mean `%s`? The keys there are %s", key->text,
                       what, nearest, valid.message);

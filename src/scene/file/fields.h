@@ -14,7 +14,7 @@ typedef struct ts_field {
     const char *const *choices; /* ends with NULL */
     const ts_node **list;       /* an empty value counts as absent */
     const ts_node **node;
-    const char *missing_feature; /* only an empty or false value is accepted */
+    bool *flag;
     bool is_required;
 } ts_field;
 

@@ -39,7 +39,8 @@ static ts_status check_version(const ts_node *node, ts_error *error) {
 ts_status ts_read_scene(ts_reader *reader, const ts_node *root, ts_error *error) {
     ts_scene_def def;
     ts_scene_defaults(&def, sizeof def);
-    const ts_node *version = ts_node_get(root, "version"), *solver = NULL, *bodies = NULL, *colliders = NULL;
+    const ts_node *version = ts_node_get(root, "version"), *solver = NULL, *bodies = NULL, *colliders = NULL,
+                  *wind = NULL;
     const ts_field fields[] = {
         {"bodies", .list = &bodies},
         {"colliders", .list = &colliders},
@@ -48,6 +49,7 @@ ts_status ts_read_scene(ts_reader *reader, const ts_node *root, ts_error *error)
         {"fps", .numbers = &def.fps, .count = 1},
         {"gravity", .numbers = def.gravity, .count = 3},
         {"solver", .node = &solver},
+        {"wind", .node = &wind},
         {0},
     };
     TS_TRY(check_version(version, error));
@@ -61,7 +63,7 @@ ts_status ts_read_scene(ts_reader *reader, const ts_node *root, ts_error *error)
         TS_TRY(ts_read_body(reader, bodies->entries[i].value, error));
     for (size_t i = 0; i < ts_list_count(colliders); i++)
         TS_TRY(ts_read_collider(reader, colliders->entries[i].value, error));
-    return TS_OK;
+    return wind && wind->kind != TS_NODE_NULL ? ts_read_wind(reader, wind, error) : TS_OK;
 }
 
 static bool may_be_foreign_mesh(const char *path) {

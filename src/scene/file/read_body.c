@@ -25,7 +25,7 @@ ts_status ts_read_path(const ts_reader *reader, const ts_node *node, const char 
     return ts_pool_print(reader->pool, path, error, "%.*s%s", folder_length, reader->path, given);
 }
 
-static ts_status read_mesh_file(ts_reader *reader, const ts_node *node, ts_error *error) {
+ts_status ts_read_mesh_file(ts_reader *reader, const ts_node *node, ts_error *error) {
     char *path;
     TS_TRY(ts_read_path(reader, node, "mesh", &path, error));
     if (reader->mesh_path && strcmp(reader->mesh_path, path) == 0)
@@ -98,44 +98,10 @@ static ts_status read_pin(ts_reader *reader, size_t body, const ts_node *node, t
     return ts_blame(node, ts_scene_add_pin(reader->scene, body, &def, error), error);
 }
 
-static ts_status read_force(const ts_node *node, ts_pool *pool, ts_load_def *def, ts_error *error) {
-    if (node->kind != TS_NODE_LIST || !node->count || node->entries[0].value->kind != TS_NODE_LIST)
-        return ts_read_numbers(node, "force", def->force, 3, error);
-    ts_vector_key *keys;
-    TS_NEW(pool, keys, node->count, error);
-    def->curve = keys;
-    def->curve_count = node->count;
-    for (size_t i = 0; i < node->count; i++) {
-        const ts_node *key = node->entries[i].value;
-        if (key->kind != TS_NODE_LIST || key->count != 2)
-            return ts_refuse_value(key, "force", "made of pairs [time, [x, y, z]]", error);
-        TS_TRY(ts_read_numbers(key->entries[0].value, "force", &keys[i].time, 1, error));
-        TS_TRY(ts_read_numbers(key->entries[1].value, "force", keys[i].value, 3, error));
-    }
-    return TS_OK;
-}
-
-static ts_status read_load(ts_reader *reader, size_t body, const ts_node *node, ts_error *error) {
-    ts_selection_def select;
-    ts_load_def def;
-    ts_load_defaults(&def, sizeof def);
-    def.select = &select;
-    const ts_node *select_node = NULL, *force = NULL;
-    const ts_field fields[] = {
-        {"select", .node = &select_node},
-        {"force", .node = &force, .is_required = true},
-        {0},
-    };
-    TS_TRY(ts_read_fields(node, "a load", fields, error));
-    TS_TRY(ts_read_selection(select_node, reader->pool, &select, error));
-    if (force)
-        TS_TRY(read_force(force, reader->pool, &def, error));
-    return ts_blame(node, ts_scene_add_load(reader->scene, body, &def, error), error);
-}
-
 /* The nodes that a body's keys point to. */
 typedef struct body_nodes {
-    const ts_node *mesh, *box, *sheet, *fill, *surface, *scale, *material, *regions, *pins, *loads;
+    const ts_node *mesh, *box, *sheet, *fill, *surface, *scale, *material, *regions, *pins, *loads, *pressure, *muscles,
+        *probes;
 } body_nodes;
 
 static ts_status read_shape(ts_reader *reader, const ts_node *node, const body_nodes *parts, ts_body_def *def,
@@ -145,7 +111,7 @@ static ts_status read_shape(ts_reader *reader, const ts_node *node, const body_n
         return TS_OK;
     TS_TRY(ts_check_one_of(node, "a body", (const char *[]){"mesh", "box", "sheet", NULL}, error));
     if (parts->mesh)
-        TS_TRY(read_mesh_file(reader, parts->mesh, error));
+        TS_TRY(ts_read_mesh_file(reader, parts->mesh, error));
     else
         TS_TRY(generate_mesh(reader, parts->box ? parts->box : parts->sheet, parts->box ? 3 : 2, error));
     def->mesh = reader->mesh;
@@ -160,6 +126,7 @@ ts_status ts_read_body(ts_reader *reader, const ts_node *node, ts_error *error) 
     ts_body_defaults(&def, sizeof def);
     def.material = &material;
     body_nodes parts = {0};
+    bool self_collision = false;
     const ts_field fields[] = {
         {"mesh", .node = &parts.mesh},
         {"box", .node = &parts.box},
@@ -176,24 +143,31 @@ ts_status ts_read_body(ts_reader *reader, const ts_node *node, ts_error *error) 
         {"loads", .list = &parts.loads},
         {"fill", .node = &parts.fill},
         {"surface", .node = &parts.surface},
-        {"pressure", .missing_feature = "pressure"},
-        {"self_collision", .missing_feature = "self-collision"},
-        {"collide", .missing_feature = "contact between bodies"},
-        {"friction", .missing_feature = "friction between bodies"},
+        {"pressure", .list = &parts.pressure},
+        {"muscles", .list = &parts.muscles},
+        {"probes", .list = &parts.probes},
+        {"self_collision", .flag = &self_collision},
+        {"collide", .flag = &def.collide},
+        {"friction", .numbers = &def.friction, .count = 1},
+        {"contact_thickness", .numbers = &def.contact_thickness, .count = 1},
         {0},
     };
     TS_TRY(ts_read_fields(node, "a body", fields, error));
+    if (ts_node_get(node, "self_collision"))
+        def.self_collision = self_collision ? TS_SELF_COLLISION_ON : TS_SELF_COLLISION_OFF;
     TS_TRY(ts_read_scale(parts.scale, def.scale, error));
     TS_TRY(read_shape(reader, node, &parts, &def, error));
     TS_TRY(ts_read_solid(reader, node, &def, error));
     TS_TRY(ts_read_material(parts.material, !def.mesh->tet_count, &material, error));
     size_t body = reader->scene->body_count;
     TS_TRY(ts_blame(node, ts_scene_add_body(reader->scene, &def, error), error));
-    for (size_t i = 0; i < ts_list_count(parts.regions); i++)
-        TS_TRY(read_region(reader, body, parts.regions->entries[i].value, error));
-    for (size_t i = 0; i < ts_list_count(parts.pins); i++)
-        TS_TRY(read_pin(reader, body, parts.pins->entries[i].value, error));
-    for (size_t i = 0; i < ts_list_count(parts.loads); i++)
-        TS_TRY(read_load(reader, body, parts.loads->entries[i].value, error));
+    const struct {
+        const ts_node *list;
+        ts_status (*read)(ts_reader *, size_t, const ts_node *, ts_error *);
+    } lists[] = {{parts.regions, read_region},       {parts.pins, read_pin},          {parts.loads, ts_read_load},
+                 {parts.pressure, ts_read_pressure}, {parts.muscles, ts_read_muscle}, {parts.probes, ts_read_probe}};
+    for (size_t kind = 0; kind < sizeof lists / sizeof *lists; kind++)
+        for (size_t i = 0; i < ts_list_count(lists[kind].list); i++)
+            TS_TRY(lists[kind].read(reader, body, lists[kind].list->entries[i].value, error));
     return TS_OK;
 }

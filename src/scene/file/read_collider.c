@@ -1,10 +1,8 @@
 #include "scene/file/reader.h"
 
-static const char *const shape_keys[] = {[TS_SHAPE_PLANE] = "plane",
-                                         [TS_SHAPE_SPHERE] = "sphere",
-                                         [TS_SHAPE_BOX] = "box",
-                                         [TS_SHAPE_CAPSULE] = "capsule",
-                                         NULL};
+static const char *const shape_keys[] = {
+    [TS_SHAPE_PLANE] = "plane",     [TS_SHAPE_SPHERE] = "sphere", [TS_SHAPE_BOX] = "box",
+    [TS_SHAPE_CAPSULE] = "capsule", [TS_SHAPE_MESH] = "mesh",     NULL};
 
 static ts_status read_shape(const ts_node *node, ts_collider_def *def, ts_error *error) {
     const ts_field centre = {"centre", .numbers = def->point, .count = 3};
@@ -25,10 +23,16 @@ static ts_status read_shape(const ts_node *node, ts_collider_def *def, ts_error 
     return ts_read_fields(node, what.message, fields[def->shape], error);
 }
 
+static ts_status read_mesh(ts_reader *reader, const ts_node *node, ts_collider_def *def, ts_error *error) {
+    TS_TRY(ts_read_mesh_file(reader, node, error));
+    def->mesh = reader->mesh;
+    return def->name ? TS_OK : ts_name_from_path(reader->scene, reader->mesh_path, reader->pool, &def->name, error);
+}
+
 ts_status ts_read_collider(ts_reader *reader, const ts_node *node, ts_error *error) {
     ts_collider_def def;
     ts_collider_defaults(&def, sizeof def);
-    const ts_node *shapes[4] = {0}, *motion = NULL, *pivot = NULL;
+    const ts_node *shapes[TS_SHAPE_MESH + 1] = {0}, *scale = NULL, *motion = NULL, *pivot = NULL;
     const ts_field fields[] = {
         {"plane", .node = &shapes[TS_SHAPE_PLANE]},
         {"sphere", .node = &shapes[TS_SHAPE_SPHERE]},
@@ -38,17 +42,24 @@ ts_status ts_read_collider(ts_reader *reader, const ts_node *node, ts_error *err
         {"friction", .numbers = &def.friction, .count = 1},
         {"motion", .list = &motion},
         {"pivot", .node = &pivot},
-        {"mesh", .missing_feature = "a mesh collider"},
-        {"scale", .missing_feature = "placing a mesh collider"},
-        {"rotate", .missing_feature = "placing a mesh collider"},
-        {"translate", .missing_feature = "placing a mesh collider"},
+        {"mesh", .node = &shapes[TS_SHAPE_MESH]},
+        {"scale", .node = &scale},
+        {"rotate", .numbers = def.rotate, .count = 3},
+        {"translate", .numbers = def.translate, .count = 3},
         {0},
     };
     TS_TRY(ts_read_fields(node, "a collider", fields, error));
     TS_TRY(ts_check_one_of(node, "a collider", shape_keys, error));
-    while (def.shape < TS_SHAPE_CAPSULE && !shapes[def.shape])
+    while (def.shape < TS_SHAPE_MESH && !shapes[def.shape])
         def.shape++;
-    TS_TRY(read_shape(shapes[def.shape], &def, error));
+    TS_TRY(ts_read_scale(scale, def.scale, error));
+    if (def.shape == TS_SHAPE_MESH)
+        TS_TRY(read_mesh(reader, shapes[def.shape], &def, error));
+    else if (scale || ts_node_get(node, "rotate") || ts_node_get(node, "translate"))
+        return TS_FAIL_AT(node, error, "`scale`, `rotate` and `translate` place a mesh; a %s is placed by its own keys",
+                          shape_keys[def.shape]);
+    else
+        TS_TRY(read_shape(shapes[def.shape], &def, error));
     TS_TRY(ts_read_motion(motion, pivot, reader->pool, &def.motion, &def.motion_count, &def.pivot, error));
     return ts_blame(node, ts_scene_add_collider(reader->scene, &def, error), error);
 }

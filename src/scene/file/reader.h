@@ -27,6 +27,13 @@ ts_status ts_read_solid(ts_reader *reader, const ts_node *body, ts_body_def *def
 bool ts_asks_for_fill(const ts_node *node);
 /* A file's path, which is given relative to the scene file. */
 ts_status ts_read_path(const ts_reader *reader, const ts_node *node, const char *key, char **path, ts_error *error);
+/* Into reader->mesh. */
+ts_status ts_read_mesh_file(ts_reader *reader, const ts_node *node, ts_error *error);
+ts_status ts_read_load(ts_reader *reader, size_t body, const ts_node *node, ts_error *error);
+ts_status ts_read_pressure(ts_reader *reader, size_t body, const ts_node *node, ts_error *error);
+ts_status ts_read_muscle(ts_reader *reader, size_t body, const ts_node *node, ts_error *error);
+ts_status ts_read_probe(ts_reader *reader, size_t body, const ts_node *node, ts_error *error);
+ts_status ts_read_wind(ts_reader *reader, const ts_node *node, ts_error *error);
 ts_status ts_read_collider(ts_reader *reader, const ts_node *node, ts_error *error);
 
 /* Each of these accepts a NULL node, which gives the default. */

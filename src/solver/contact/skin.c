@@ -1,22 +1,9 @@
 #include "solver/contact/skin.h"
 
-#include <string.h>
-
 ts_status ts_skin_of(const ts_mesh *mesh, ts_pool *pool, ts_mesh *skin, ts_error *error) {
-    *skin = (ts_mesh){.vertex_count = mesh->vertex_count,
-                      .positions = mesh->positions,
-                      .triangle_count = mesh->triangle_count,
-                      .triangles = mesh->triangles};
-    if (mesh->tet_count == 0)
-        return TS_OK;
-    TS_SCRATCH(scratch);
-    ts_faces faces;
-    TS_TRY(ts_mesh_faces(mesh, &scratch, &faces, error));
-    for (size_t i = 0; i < faces.count; i++)
-        if (faces.tets[2 * i + 1] == TS_NONE)
-            memmove(faces.vertices + 3 * skin->triangle_count++, faces.vertices + 3 * i, 3 * sizeof(uint32_t));
-    TS_NEW(pool, skin->triangles, 3 * skin->triangle_count, error);
-    memcpy(skin->triangles, faces.vertices, 3 * skin->triangle_count * sizeof(uint32_t));
+    ts_boundary boundary;
+    TS_TRY(ts_mesh_boundary(mesh, pool, &boundary, error));
+    *skin = boundary.faces;
     return TS_OK;
 }
 

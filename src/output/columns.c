@@ -1,0 +1,116 @@
+/* One walk through the columns counts, names or reads them, so the three always agree. */
+#include "output/columns.h"
+
+#include "scene/scene.h"
+
+#include <string.h>
+
+/* With more, the pairs would swamp the log. */
+enum { MOST_PAIRED_BODIES = 64 };
+
+typedef struct {
+    const ts_scene *scene;
+    size_t count;
+    ts_pool *pool; /* to name them */
+    char **names;
+    ts_sim *sim; /* to read them */
+    size_t world;
+    double *readings;
+} walk;
+
+/* `endings` has a word for each value. */
+static ts_status put(walk *self, const char *name, const char *other, const char *endings, const double *values,
+                     ts_error *error) {
+    for (; *endings; self->count++, values++) {
+        int length = (int)strcspn(endings, " ");
+        if (self->names)
+            TS_TRY(ts_pool_print(self->pool, &self->names[self->count], error, "%s%s%s%.*s", name, *other ? "." : "",
+                                 other, length, endings));
+        if (self->sim)
+            self->readings[self->count] = *values;
+        endings += length + (endings[length] == ' ');
+    }
+    return TS_OK;
+}
+
+#define READ(self, call, ...) TS_TRY((self)->sim ? call((self)->sim, (self)->world, __VA_ARGS__) : TS_OK)
+
+static ts_status walk_bodies(walk *self, ts_error *error) {
+    const ts_scene *scene = self->scene;
+    ts_world_info world = {0};
+    ts_body_info body = {0};
+    READ(self, ts_sim_get_world, &world, sizeof world, error);
+    TS_TRY(
+        put(self, "", "", "time kinetic elastic", (const double[]){world.time, world.kinetic, world.elastic}, error));
+    for (size_t i = 0; i < scene->body_count; i++) {
+        READ(self, ts_sim_get_body, i, &body, sizeof body, error);
+        TS_TRY(put(self, scene->bodies[i].name, "", ".x .y .z .volume .inverted",
+                   (const double[]){body.centre[0], body.centre[1], body.centre[2], body.volume, (double)body.inverted},
+                   error));
+    }
+    return TS_OK;
+}
+
+static ts_status walk_forces(walk *self, ts_error *error) {
+    const ts_scene *scene = self->scene;
+    double force[3] = {0};
+    size_t colliding = 0;
+    for (size_t i = 0; i < scene->pin_count; i++) {
+        READ(self, ts_sim_get_pin_force, i, force, error);
+        TS_TRY(put(self, scene->pins[i].name, "", ".fx .fy .fz", force, error));
+    }
+    for (size_t i = 0; i < scene->collider_count; i++) {
+        READ(self, ts_sim_get_collider_force, i, force, error);
+        TS_TRY(put(self, scene->colliders[i].name, "", ".fx .fy .fz", force, error));
+    }
+    for (size_t i = 0; i < scene->body_count; i++)
+        colliding += scene->bodies[i].collide;
+    for (size_t by = 0; colliding <= MOST_PAIRED_BODIES && by < scene->body_count; by++) {
+        for (size_t on = by + 1; scene->bodies[by].collide && on < scene->body_count; on++) {
+            if (!scene->bodies[on].collide)
+                continue;
+            READ(self, ts_sim_get_body_force, by, on, force, error);
+            TS_TRY(put(self, scene->bodies[by].name, scene->bodies[on].name, ".fx .fy .fz", force, error));
+        }
+    }
+    return TS_OK;
+}
+
+static ts_status walk_instruments(walk *self, ts_error *error) {
+    const ts_scene *scene = self->scene;
+    ts_actuator_info actuator = {0};
+    double position[3] = {0};
+    for (size_t i = 0; i < scene->actuator_count; i++) {
+        READ(self, ts_sim_get_actuator, i, &actuator, sizeof actuator, error);
+        TS_TRY(put(self, scene->actuators[i].name, "",
+                   scene->actuators[i].is_muscle ? ".contraction" : ".pressure .volume",
+                   (const double[]){actuator.value, actuator.volume}, error));
+    }
+    for (size_t i = 0; i < scene->probe_count; i++) {
+        READ(self, ts_sim_get_probe, i, position, error);
+        TS_TRY(put(self, scene->probes[i].name, "", ".x .y .z", position, error));
+    }
+    return TS_OK;
+}
+
+static ts_status walk_all(walk *self, ts_error *error) {
+    TS_TRY(walk_bodies(self, error));
+    TS_TRY(walk_forces(self, error));
+    return walk_instruments(self, error);
+}
+
+size_t ts_columns_count(const ts_scene *scene) {
+    walk self = {.scene = scene};
+    walk_all(&self, NULL);
+    return self.count;
+}
+
+ts_status ts_columns_name(const ts_scene *scene, ts_pool *pool, char ***names, ts_error *error) {
+    TS_NEW(pool, *names, ts_columns_count(scene) + 1, error);
+    return walk_all(&(walk){.scene = scene, .pool = pool, .names = *names}, error);
+}
+
+ts_status ts_columns_read(ts_sim *sim, size_t world, double *readings, ts_error *error) {
+    return walk_all(&(walk){.scene = ts_sim_scene(sim, world), .sim = sim, .world = world, .readings = readings},
+                    error);
+}

@@ -1,0 +1,60 @@
+/* A probe moves with the element that it lies in, or is nearest to. */
+#include "mesh/geometry.h"
+#include "scene/checks.h"
+
+/* Gives the point's distance from the element. A triangle weighs the point's foot on its plane. */
+static double weigh(const ts_mesh *mesh, size_t element, ts_vec point, double weights[4]) {
+    ts_vec at[4];
+    size_t count = ts_element_corners(mesh, element, at);
+    if (count == 3)
+        at[3] = ts_add(at[0], ts_cross(ts_sub(at[1], at[0]), ts_sub(at[2], at[0])));
+    double distance = count == 3 ? ts_distance_to_triangle(at, point) : INFINITY,
+           whole = ts_tet_volume(at[0], at[1], at[2], at[3]);
+    for (size_t corner = 0; corner < 4; corner++) {
+        const uint8_t *face = ts_face_corners[corner];
+        const ts_vec opposite[3] = {at[face[0]], at[face[1]], at[face[2]]};
+        weights[corner] = -ts_tet_volume(opposite[0], opposite[1], opposite[2], point) / whole;
+        if (count == 4 && weights[corner] < 0)
+            distance = fmin(distance, ts_distance_to_triangle(opposite, point));
+    }
+    if (count == 3) {
+        weights[0] += weights[3];
+        weights[3] = 0;
+    }
+    return isinf(distance) ? 0 : distance;
+}
+
+ts_status ts_scene_add_probe(ts_scene *scene, size_t body, const char *name, const double point[3], ts_error *error) {
+    TS_TRY(ts_check_body(scene, body, error));
+    TS_TRY(ts_check_finite("point", point, 3, error));
+    const ts_mesh *mesh = scene->bodies[body].mesh;
+    ts_probe probe = {.body = body};
+    size_t nearest = 0, count = ts_mesh_corner_count(mesh);
+    double least = INFINITY;
+    for (size_t i = 0; i < ts_mesh_element_count(mesh) && least > 0; i++) {
+        double distance = weigh(mesh, i, ts_vec_at(point, 0), probe.weights);
+        nearest = distance < least ? i : nearest;
+        least = fmin(least, distance);
+    }
+    ts_vec at[4];
+    ts_element_corners(mesh, nearest, at);
+    if (least > 0.5 * sqrt(ts_longest_edge_squared(at, 6)))
+        return TS_FAIL(error, TS_BAD_INPUT,
+                       "`point` lies %.3g m outside the body, in scene coordinates at time 0; move it onto the body",
+                       least);
+    weigh(mesh, nearest, ts_vec_at(point, 0), probe.weights);
+    for (size_t i = 0; i < 4; i++)
+        probe.vertices[i] = ts_mesh_elements(mesh)[count * nearest + i % count];
+    TS_TRY(ts_take_name(scene, name, "probe", scene->probe_count, &probe.name, error));
+    TS_RESERVE(&scene->pool, scene->probes, scene->probe_capacity, scene->probe_count + 1, error);
+    scene->probes[scene->probe_count++] = probe;
+    return TS_OK;
+}
+
+size_t ts_scene_probe_count(const ts_scene *scene) {
+    return scene->probe_count;
+}
+
+const char *ts_scene_probe_name(const ts_scene *scene, size_t probe) {
+    return probe < scene->probe_count ? scene->probes[probe].name : NULL;
+}

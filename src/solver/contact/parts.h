@@ -1,0 +1,92 @@
+/* What the files of contact share. */
+#ifndef TS_SOLVER_CONTACT_PARTS_H
+#define TS_SOLVER_CONTACT_PARTS_H
+
+#include "solver/contact/contact.h"
+#include "solver/contact/tree.h"
+
+enum { TS_CONTACT_ARGUMENT = TS_LAUNCH_ARGUMENT + 8 }; /* the first after those that every kernel takes */
+enum { TS_JOINED_GROUP = 512 };
+
+typedef enum ts_contact_kernel {
+    TS_TAKE_PASS,
+    TS_FORESEE_PATHS,
+    TS_LIST_ANCHORS,
+    TS_INDEX_ANCHORS,
+    TS_FIND_PAIRS,
+    TS_BEGIN_POINTS,
+    TS_END_POINTS,
+    TS_END_PAUSE,
+    TS_INSPECT_FACES,
+    TS_EASE_POINTS,
+    TS_CONTACT_KERNELS
+} ts_contact_kernel;
+
+/* One world's share of the tables, which ends where the next one's starts. */
+typedef struct ts_contact_share {
+    uint32_t first_point, first_owner;
+    double longest_edge; /* of its colliders */
+} ts_contact_share;
+
+/* The buffers that grow with the number of pairs. */
+typedef struct ts_pair_lists {
+    ts_resources resources;
+    cl_mem pairs, pushes, carried, saved, slots;
+} ts_pair_lists;
+
+struct ts_contact {
+    ts_contact_sizes counts;
+    ts_contact_share *shares; /* for each world, and one more */
+    ts_contact_world *worlds;
+    ts_owner *owners;
+    uint32_t *sources; /* of each owner, its body in the world, or the number of bodies + its collider */
+    ts_point *points;
+    struct {
+        cl_mem worlds, owners, points, planes, reach, spheres, counters;
+    } buffers;
+    ts_pair_lists lists;
+    ts_tree tree;
+    cl_kernel kernels[TS_CONTACT_KERNELS];
+    bool is_joined; /* work-groups can wait for each other */
+
+    ts_contact_counters *report; /* as last read; the worlds' news and the meetings follow it */
+    uint32_t saved_count;        /* anchors */
+    uint32_t steps_on_list, finds_on_tree;
+    cl_float4 *found; /* what the last inspection at a start found, for each point */
+};
+
+/* surfaces.c. Fills in the host's tables, and gives the faces with each world's first. */
+ts_status ts_contact_tabulate(const ts_sim *sim, ts_pool *pool, ts_contact *contact, ts_pool *scratch, ts_face **faces,
+                              uint32_t **starts, ts_error *error);
+/* Brings the worlds and owners up to date for the stretches that were planned. */
+void ts_contact_update(const ts_sim *sim, ts_contact *contact);
+
+/* create.c */
+/* Makes the lists hold so many pairs, and keeps the anchors in them. */
+ts_status ts_contact_make_room(ts_sim *sim, uint32_t pairs, ts_error *error);
+ts_status ts_contact_make_report(ts_sim *sim, uint32_t meetings, ts_error *error);
+/* With the arguments that follow the common ones. */
+ts_status ts_contact_launch(ts_sim *sim, ts_contact_kernel kernel, size_t items, const ts_argument *arguments,
+                            size_t count, ts_error *error);
+
+#define TS_CONTACT_LAUNCH(sim, kernel, items, error, ...)                                                              \
+    ts_contact_launch(sim, kernel, items, (const ts_argument[]){__VA_ARGS__},                                          \
+                      sizeof((const ts_argument[]){__VA_ARGS__}) / sizeof(ts_argument), error)
+
+/* find.c */
+/* Boxes the path that is foreseen for each point. */
+ts_status ts_contact_foresee(ts_sim *sim, ts_error *error);
+/* Ends a pause, with a new list that has the anchors of the one before, or at the start the saved ones. */
+ts_status ts_contact_find(ts_sim *sim, bool is_start, ts_error *error);
+ts_status ts_contact_read_counters(ts_sim *sim, ts_error *error);
+
+static inline size_t ts_report_bytes(const ts_contact_sizes *counts) {
+    return sizeof(ts_contact_counters) + counts->worlds * sizeof(ts_contact_news) +
+           counts->meetings * sizeof(ts_meeting);
+}
+
+static inline size_t ts_plane_offset(const ts_contact *contact, uint32_t plane) {
+    return (size_t)plane * contact->counts.points * sizeof(cl_float4);
+}
+
+#endif

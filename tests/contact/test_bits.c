@@ -1,0 +1,97 @@
+/* A crumple gives the same bits, however and whenever its pairs were found. */
+#include "contact/watch.h"
+#include "solver/contact/parts.h"
+
+enum { FRAMES = 20 };
+
+static const ts_scene *crumple(const char *kernels) {
+    return scene_of(
+        "solver: {kernels: %s}\nwind: {velocity: [1, 0, 0], gusts: 0.3}\n"
+        "colliders: [{mesh: meshes/bowl.obj, motion: [{time: 0}, {time: 1, rotate: [0, 90, 0]}]}]\nbodies:\n"
+        "- {sheet: {size: [0.2, 0.1], cells: [12, 6]}, rotate: [0, 10, 80], translate: [0, 0.015, -0.05], velocity: "
+        "[0, -1, 0]}\n"
+        "- {box: {size: [0.03, 0.03, 0.03], cells: [2, 2, 2]}, translate: [0, 0.23, -0.01], velocity: [0, -1, 0]}",
+        kernels);
+}
+
+static ts_sim *usual_run(void) {
+    ts_sim *sim = start(crumple("fused"));
+    run_frames(sim, FRAMES);
+    assert_true(sim->engine.contact->saved_count > 20);
+    return sim;
+}
+
+static void check_same(ts_sim *sim, size_t world, ts_sim *expected) {
+    double force[3];
+    assert_int_equal(read_hash(sim, world), read_hash(expected, 0));
+    assert_ok(ts_sim_get_collider_force(sim, world, 0, force, &test_error));
+    assert_vec_near(ts_vec_at(force, 0), read_collider_force(expected, 0), 0);
+}
+
+static void on_every_patch_path(void **state) {
+    (void)state;
+    ts_sim *expected = usual_run();
+    const step_path paths[] = {{0}, {.shape = TS_PATCH_GPU, .patch_vertices = 30}, {.shape = TS_PATCH_CPU}};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        ts_sim *sim = start_on(crumple(i == 2 ? "resident" : "fused"), paths[i]);
+        run_frames(sim, FRAMES);
+        check_same(sim, 0, expected);
+    }
+}
+
+static void whenever_pairs_are_found(void **state) {
+    (void)state;
+    ts_sim *sim = start(crumple("fused"));
+    for (uint32_t frame = 0; frame < FRAMES; frame++) {
+        sim->engine.contact->counts.horizon = frame % 2 ? 1 : 500;
+        run_frames(sim, 1);
+    }
+    check_same(sim, 0, usual_run());
+}
+
+/* A new engine has the smallest lists, so they overflow and grow. */
+static void through_new_engines_and_full_tables(void **state) {
+    (void)state;
+    ts_sim *sim = start(crumple("fused"));
+    bool have_pairs_grown = false, have_meetings_grown = false;
+    for (int frame = 0; frame < FRAMES; frame++) {
+        sim->has_stalled = frame % 2;
+        assert_ok(ts_engine_rebuild(sim, TS_KERNELS_FUSED, &test_error));
+        sim->engine.contact->counts.meetings = 1;
+        run_frames(sim, 1);
+        have_pairs_grown |= sim->engine.contact->counts.capacity > 256;
+        have_meetings_grown |= sim->engine.contact->counts.meetings > 1;
+    }
+    assert_true(have_pairs_grown && have_meetings_grown);
+    check_same(sim, 0, usual_run());
+}
+
+static void beside_other_worlds(void **state) {
+    (void)state;
+    const ts_scene *scenes[] = {
+        scene_of("solver: {kernels: fused}\nbodies: [{box: {size: [1, 1, 1], cells: [1, 1, 1]}}]"), crumple("fused"),
+        scene_of(
+            "colliders: [{mesh: meshes/bowl.obj}]\n"
+            "bodies: [{sheet: {size: [0.05, 0.05], cells: [8, 8]}, translate: [0, 0.03, 0], velocity: [0, -9, 0]}]")};
+    ts_sim *sim = start_def(shared_device(), sim_def(scenes, COUNT_OF(scenes), (step_path){0}));
+    run_frames(sim, FRAMES);
+    check_same(sim, 1, usual_run());
+}
+
+/* The time of a step is in the benchmark. Here: a flat sheet of any size has no pairs to look at. */
+static void a_flat_sheet_has_no_pairs(void **state) {
+    (void)state;
+    for (int cells = 32; cells <= 128; cells *= 2) {
+        ts_sim *sim =
+            start(scene_of("bodies: [{sheet: {size: [1, 1], cells: [%d, %d]}, velocity: [3, 0, 0]}]", cells, cells));
+        run_steps(sim, 3);
+        assert_int_equal(sim->engine.contact->counts.capacity, 256);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {staged_test(on_every_patch_path), staged_test(whenever_pairs_are_found),
+                                       staged_test(through_new_engines_and_full_tables),
+                                       staged_test(beside_other_worlds), staged_test(a_flat_sheet_has_no_pairs)};
+    return run_staged_tests(tests);
+}

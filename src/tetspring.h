@@ -452,6 +452,7 @@ typedef struct ts_world_info {
     uint64_t retries; /* stretches that were redone */
     double kinetic;   /* J */
     double elastic;   /* J, 0 at rest */
+    double residual;  /* that it was last settled to; else 0 */
 } ts_world_info;
 
 typedef struct ts_body_info {
@@ -478,6 +479,20 @@ void ts_sim_destroy(ts_sim *sim);
 ts_status ts_sim_next_frame(ts_sim *sim, ts_error *error);
 ts_status ts_sim_advance(ts_sim *sim, double seconds, ts_error *error);
 ts_status ts_sim_step(ts_sim *sim, uint64_t steps, ts_error *error);
+
+typedef struct ts_settle_def {
+    size_t size;
+    /* Rest is when the vertices' motion in the last fifth of the steps is at most this share of all their motion, both
+     * as root mean squares; 1e-4 */
+    double residual;
+    uint64_t most_steps; /* 2 million */
+} ts_settle_def;
+
+void ts_settle_defaults(ts_settle_def *def, size_t size);
+/* Takes every world to its rest under the last values of its loads, motions and actuators, and sets its clock to the
+ * first frame that has them. Forces are then those at rest. A world that has no rest stays as it was, with the status
+ * TS_DIVERGED, and the call returns that with the cause. */
+ts_status ts_sim_settle(ts_sim *sim, const ts_settle_def *def, ts_error *error);
 
 /* Times a few sizes of patch and work-group, takes the fastest, and caches it for simulations like this one. A long
  * simulation does so by itself. It takes some seconds the first time, and never changes a result. */
@@ -531,13 +546,46 @@ typedef struct ts_run_def {
     void *context;
     const char *
         fields; /* more arrays for VTU frames, as a list: displacement, strain, von_mises, contact_force; NULL (none) */
-    bool resume;                /* go on from the folder's checkpoint, or start if it has none; false */
-    double checkpoint_interval; /* wall seconds between checkpoints; 0 (automatic); negative for none at all */
+    bool resume;                 /* go on from the folder's checkpoint, or start if it has none; false */
+    double checkpoint_interval;  /* wall seconds between checkpoints; 0 (automatic); negative for none at all */
+    const ts_settle_def *settle; /* write only the state of rest, as frame 0; NULL (simulate) */
 } ts_run_def;
 
 void ts_run_defaults(ts_run_def *def, size_t size);
 /* Simulates world 0 for its scene's duration. However it ends, the folder holds whole files and a summary. */
 ts_status ts_run(ts_sim *sim, const ts_run_def *def, ts_error *error);
+
+/* ---- Sweeps: every combination of some values, as worlds side by side ------------------------------------------- */
+
+typedef struct ts_sweep_def {
+    size_t size;
+    const char *path; /* of a scene or a mesh, with its overrides, as for ts_scene_read */
+    const char *const *overrides;
+    size_t override_count;
+    const char *const *varied; /* each like "KEY=A,B,C"; the last changes fastest */
+    size_t varied_count;
+    const char *directory;
+    const ts_settle_def *settle; /* read each variant at rest; NULL (at the end of its duration) */
+    bool (*should_stop)(void *context);
+    void (*progress)(void *context, uint64_t finished, uint64_t variants);
+    /* Several processes can share a sweep. Only rank 0 uses the directory. `share` is called by all at once, and gives
+     * each the texts of all, joined in the order of their ranks, in memory that lasts until the next call. */
+    size_t rank, ranks; /* 0, 1 */
+    const char *(*share)(void *context, const char *own);
+    void *context;
+} ts_sweep_def;
+
+typedef struct ts_sweep_info {
+    size_t variants;
+    size_t skipped; /* since they were done before */
+    size_t failed;  /* or diverged */
+    uint64_t steps; /* of the variants that this process ran, added up */
+    double seconds; /* that those steps took */
+} ts_sweep_info;
+
+void ts_sweep_defaults(ts_sweep_def *def, size_t size);
+/* Writes sweep.csv. A variant that fails has its row, and is no failure of the call. */
+ts_status ts_sweep(ts_device *device, const ts_sweep_def *def, ts_sweep_info *info, size_t size, ts_error *error);
 
 /* ---- Rays: picking on the deforming surfaces ------------------------------------------------------------------- */
 

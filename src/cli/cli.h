@@ -10,6 +10,8 @@ enum { EXIT_RUN_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
 /* Each takes the arguments from its own name on, and gives the exit status. */
 int run_command(int argc, char **argv);
+int settle_command(int argc, char **argv);
+int sweep_command(int argc, char **argv);
 int profile_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int mesh_command(int argc, char **argv);
@@ -23,18 +25,22 @@ typedef struct input {
     size_t override_count;
 } input;
 
-/* Children of a command's parser. The first takes an `input`, and the second a `ts_device_def`. */
-extern const struct argp input_parser, device_parser;
+/* Children of a command's parser. They take an `input`, a `ts_device_def` and a `ts_settle_def`. */
+extern const struct argp input_parser, device_parser, settle_parser;
 
 ts_status input_read_scene(const input *given, ts_scene **scene, ts_error *error);
 void input_free(input *given);
+
+void catch_signals(void);
+bool should_stop(void *context);
 
 void print_warning(const char *text);
 /* Prints the message of a failure, and gives the contract's exit status. */
 int exit_status(ts_status status, const ts_error *error);
 
-/* A bar with the time left, on standard error, if that is a terminal. Start from {0}. */
+/* A bar with the time left, on standard error, if that is a terminal. Start from its unit alone. */
 typedef struct progress_bar {
+    const char *unit;
     double start, last_drawn;
     uint64_t first_frame;
     bool has_begun, is_drawn;

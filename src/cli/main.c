@@ -10,6 +10,8 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "Simulate a scene or a mesh, and write its frames", run_command},
+    {"settle", "Find the state of rest", settle_command},
+    {"sweep", "Run many variants of a scene, and tabulate their readings", sweep_command},
     {"profile", "Time the step, and find what limits it", profile_command},
     {"view", "Watch a scene or a mesh in a window, and handle it", view_command},
     {"info", "Describe a mesh, or a scene and what it will cost", info_command},

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SET = 0x100, DEVICE, DURATION, FPS };
+enum { SET = 0x100, DEVICE, DURATION, FPS, RESIDUAL, MOST_STEPS };
 
 static void add_override(struct argp_state *state, const char *prefix, const char *text) {
     input *given = state->input;
@@ -71,3 +71,29 @@ static const struct argp_option device_options[] = {
     {0},
 };
 const struct argp device_parser = {.options = device_options, .parser = parse_device};
+
+static error_t parse_settle(int key, char *argument, struct argp_state *state) {
+    ts_settle_def *def = state->input;
+    if (key == ARGP_KEY_INIT)
+        ts_settle_defaults(def, sizeof *def);
+    if (key != RESIDUAL && key != MOST_STEPS)
+        return ARGP_ERR_UNKNOWN;
+    char *end;
+    double number = strtod(argument, &end);
+    if (*end || !(number > 0 && number < 1e18))
+        argp_error(state, "%s takes a positive number, not \"%s\"", key == RESIDUAL ? "--residual" : "--most-steps",
+                   argument);
+    if (key == RESIDUAL)
+        def->residual = number;
+    else
+        def->most_steps = (uint64_t)number;
+    return 0;
+}
+
+static const struct argp_option settle_options[] = {
+    {"residual", RESIDUAL, "SHARE", 0,
+     "Rest is when the motion in the last fifth of the steps is this share of all; 1e-4", 0},
+    {"most-steps", MOST_STEPS, "COUNT", 0, "Give up looking for rest after so many steps; 2e6", 0},
+    {0},
+};
+const struct argp settle_parser = {.options = settle_options, .parser = parse_settle};

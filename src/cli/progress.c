@@ -30,8 +30,9 @@ void progress_show(progress_bar *bar, uint64_t frame, uint64_t last_frame) {
         long seconds = (long)(pace * (double)(last_frame - frame)) + 1;
         snprintf(left, sizeof left, "  %ld:%02ld:%02ld left", seconds / 3600, seconds / 60 % 60, seconds % 60);
     }
-    snprintf(line, sizeof line, "[%-*.*s] %3d%%  frame %llu/%llu%s", WIDTH, (int)(WIDTH * frame / last_frame), full,
-             (int)(100 * frame / last_frame), (unsigned long long)frame, (unsigned long long)last_frame, left);
+    snprintf(line, sizeof line, "[%-*.*s] %3d%%  %s %llu/%llu%s", WIDTH, (int)(WIDTH * frame / last_frame), full,
+             (int)(100 * frame / last_frame), bar->unit, (unsigned long long)frame, (unsigned long long)last_frame,
+             left);
     struct winsize terminal = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);
     fprintf(stderr, "\r%.*s\033[K", terminal.ws_col ? terminal.ws_col - 1 : (int)sizeof line, line);

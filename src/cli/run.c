@@ -1,8 +1,6 @@
 #include "cli/cli.h"
 
 #include <math.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,32 +11,13 @@ typedef struct job {
     input input;
     ts_device_def device_def;
     ts_run_def run_def;
+    ts_settle_def settle_def;
     ts_scene *scene;
     ts_device *device;
     ts_sim *sim;
     progress_bar bar;
     size_t warnings_shown;
 } job;
-
-static atomic_bool stop_wanted;
-
-static void want_stop(int number) {
-    (void)number;
-    stop_wanted = true;
-}
-
-static bool should_stop(void *context) {
-    (void)context;
-    return stop_wanted;
-}
-
-/* Until now nothing was written, and a signal could simply end the program. */
-static void catch_signals(void) {
-    const struct sigaction stop = {.sa_handler = want_stop, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
-    signal(SIGXFSZ, SIG_IGN); /* again, since a driver's compiler may have taken it over */
-}
 
 static void show_new_warnings(job *run) {
     for (const char *text; (text = ts_sim_warning(run->sim, run->warnings_shown)); run->warnings_shown++) {
@@ -84,11 +63,15 @@ static ts_status simulate(job *run, ts_error *error) {
     ts_sim_info info;
     ts_world_info world;
     ts_sim_get_info(run->sim, &info, sizeof info);
-    if (status == TS_OK && ts_sim_get_world(run->sim, 0, &world, sizeof world, NULL) == TS_OK)
+    const bool is_done = status == TS_OK && ts_sim_get_world(run->sim, 0, &world, sizeof world, NULL) == TS_OK;
+    if (is_done && run->run_def.settle)
+        printf("%s: at rest after %llu steps, with a residual of %.2g, on %s\n", run->run_def.directory,
+               (unsigned long long)world.steps, world.residual, info.device);
+    else if (is_done)
         printf("%s: %llu frames, %g s in %llu steps, by %s kernels on %s\n", run->run_def.directory,
                (unsigned long long)world.frame + 1, world.time, (unsigned long long)world.steps, info.kernels,
                info.device);
-    if (status == TS_INTERRUPTED)
+    if (status == TS_INTERRUPTED && !run->run_def.settle)
         snprintf(error->message, sizeof error->message,
                  "interrupted: %s holds the frames that were finished; add --resume to go on", run->run_def.directory);
     return status;
@@ -110,6 +93,8 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &run->input;
         state->child_inputs[1] = &run->device_def;
+        if (run->run_def.settle)
+            state->child_inputs[2] = &run->settle_def;
         return 0;
     case 'o':
         run->run_def.directory = argument;
@@ -138,31 +123,27 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
     }
 }
 
-int run_command(int argc, char **argv) {
-    static const struct argp_option options[] = {
-        {"output", 'o', "DIR", 0, "The folder to write to; it is made if need be", 0},
-        {"format", FORMAT, "LIST", 0,
-         "The formats of the frames: any of vtu (the default), obj, ply, mdd, pc2 and npy, or none", 0},
-        {"fields", FIELDS, "LIST", 0,
-         "More arrays for VTU frames: any of displacement, strain, von_mises and contact_force", 0},
-        {"resume", RESUME, NULL, 0, "Go on from the checkpoint in the folder", 0},
-        {"checkpoint", CHECKPOINT, "SECONDS", 0, "The wall time between checkpoints, auto (the default) or none", 0},
-        {"force", FORCE, NULL, 0, "Replace an earlier run in the folder", 0},
-        {0},
-    };
-    static const struct argp_child children[] = {{.argp = &input_parser}, {.argp = &device_parser}, {0}};
-    static const struct argp parser = {
-        .options = options,
-        .parser = parse,
-        .args_doc = "-o DIR",
-        .doc = "Simulates a scene file or a bare mesh, and writes frames, log.csv and summary.json.",
-        .children = children};
-    job run = {0};
+/* Those that `settle` has too come last. */
+static const struct argp_option options[] = {
+    {"resume", RESUME, NULL, 0, "Go on from the checkpoint in the folder", 0},
+    {"checkpoint", CHECKPOINT, "SECONDS", 0, "The wall time between checkpoints, auto (the default) or none", 0},
+    {"output", 'o', "DIR", 0, "The folder to write to; it is made if need be", 0},
+    {"format", FORMAT, "LIST", 0,
+     "The formats of the frames: any of vtu (the default), obj, ply, mdd, pc2 and npy, or none", 0},
+    {"fields", FIELDS, "LIST", 0,
+     "More arrays for VTU frames: any of displacement, strain, von_mises and contact_force", 0},
+    {"force", FORCE, NULL, 0, "Replace an earlier run in the folder", 0},
+    {0},
+};
+
+static int obey(const struct argp *parser, bool settles, int argc, char **argv) {
+    job run = {.bar.unit = "frame"};
     ts_device_defaults(&run.device_def, sizeof run.device_def);
     ts_run_defaults(&run.run_def, sizeof run.run_def);
     run.run_def.progress = after_frame;
     run.run_def.context = &run;
-    argp_parse(&parser, argc, argv, 0, NULL, &run);
+    run.run_def.settle = settles ? &run.settle_def : NULL;
+    argp_parse(parser, argc, argv, 0, NULL, &run);
 
     ts_error error;
     ts_status status = prepare(&run, &error);
@@ -173,4 +154,27 @@ int run_command(int argc, char **argv) {
     ts_scene_destroy(run.scene);
     input_free(&run.input);
     return exit_status(status, &error);
+}
+
+int run_command(int argc, char **argv) {
+    static const struct argp_child children[] = {{.argp = &input_parser}, {.argp = &device_parser}, {0}};
+    static const struct argp parser = {
+        .options = options,
+        .parser = parse,
+        .args_doc = "-o DIR",
+        .doc = "Simulates a scene file or a bare mesh, and writes frames, log.csv and summary.json.",
+        .children = children};
+    return obey(&parser, false, argc, argv);
+}
+
+int settle_command(int argc, char **argv) {
+    static const struct argp_child children[] = {
+        {.argp = &input_parser}, {.argp = &device_parser}, {.argp = &settle_parser}, {0}};
+    static const struct argp parser = {
+        .options = options + 2,
+        .parser = parse,
+        .args_doc = "-o DIR",
+        .doc = "Finds the state of rest under the final loads, and writes it as frame 0 with one row of the log.",
+        .children = children};
+    return obey(&parser, true, argc, argv);
 }

@@ -65,6 +65,9 @@ struct ts_plan {
     size_t users;
 };
 
+/* Gives every vertex the least mass that is stable at `step`, which must divide a frame. Rest is then the same, and is
+ * reached in as few steps as stiffness and slivers allow. */
+void ts_plan_relax(ts_plan *plan, double step);
 /* For another world of the same scene. Each user destroys it. */
 ts_plan *ts_plan_share(ts_plan *plan);
 

@@ -156,3 +156,22 @@ ts_status ts_choose_step(ts_plan *plan, ts_error *error) {
                             plan->step * 1e6, bound * 1e6);
     return TS_OK;
 }
+
+void ts_plan_relax(ts_plan *plan, double step) {
+    plan->step = step;
+    plan->bound = step / SAFETY;
+    for (ts_body_model *model = plan->bodies; model != plan->bodies + plan->body_count; model++) {
+        const size_t count = model->body->mesh->vertex_count;
+        double stiffest = 0;
+        for (size_t i = 0; i < count; i++)
+            stiffest = fmax(stiffest, model->stiffness_bound[i]);
+        if (stiffest == 0)
+            continue;
+        model->total_mass = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (model->piece[i] != TS_NONE)
+                model->mass[i] = plan->bound * plan->bound / 4 * fmax(model->stiffness_bound[i], 1e-9 * stiffest);
+            model->total_mass += model->mass[i];
+        }
+    }
+}

@@ -31,9 +31,12 @@ static ts_status take_contents(job *run, ts_contents *contents, ts_error *error)
         return TS_FAIL(error, TS_BAD_INPUT, "only VTU frames carry fields: add vtu to the formats");
     if (def->force && def->resume)
         return TS_FAIL(error, TS_BAD_INPUT, "--force replaces an earlier run and --resume goes on with it: give one");
+    if (def->settle && def->resume)
+        return TS_FAIL(error, TS_BAD_INPUT, "a state of rest has no checkpoint to resume from");
     if (isnan(def->checkpoint_interval))
         return TS_FAIL(error, TS_BAD_INPUT, "`checkpoint_interval` must be a number");
-    run->last_frame = ts_last_frame(ts_sim_scene(run->sim, 0));
+    run->last_frame = def->settle ? 0 : ts_last_frame(ts_sim_scene(run->sim, 0));
+    run->def.checkpoint_interval = def->settle ? -1 : def->checkpoint_interval;
     contents->frames = run->last_frame + 1;
     contents->scene = ts_fingerprint_of(ts_sim_scene(run->sim, 0));
     return TS_OK;
@@ -50,6 +53,7 @@ static ts_status begin(job *run, ts_contents contents, ts_error *error) {
         return TS_FAIL(error, world.status, "the world diverged before the run began");
     TS_TRY(ts_summary_prepare(&run->summary, run->sim, &contents, error));
     TS_TRY(ts_writer_prepare(&run->writer, &run->folder, run->sim, contents, error));
+    run->summary.settles = run->def.settle != NULL;
     run->writer.first_frame = world.frame;
     if (claim == TS_CLAIM_CONTINUE)
         TS_TRY(ts_checkpoint_read(&run->writer, error));
@@ -100,6 +104,14 @@ static ts_status simulate(job *run, ts_error *error) {
     return TS_OK;
 }
 
+static ts_status settle(job *run, ts_error *error) {
+    /* Asking for contact forces starts their keeping. */
+    if (run->writer.contents.formats)
+        TS_TRY(ts_poses_take(&run->writer.poses, error));
+    TS_TRY(ts_sim_settle(run->sim, run->def.settle, error));
+    return add_frame(run, error);
+}
+
 static ts_status leave_checkpoint(job *run, ts_error *error) {
     TS_TRY(ts_writer_wait(&run->writer, error));
     TS_TRY(ts_checkpoint_take(&run->writer, run->sim, error));
@@ -118,7 +130,7 @@ static bool has_failed(ts_status status) {
 static ts_status run_in_folder(job *run, ts_contents contents, ts_error *error) {
     ts_status status = begin(run, contents, error);
     if (status == TS_OK) {
-        status = simulate(run, error);
+        status = run->def.settle ? settle(run, error) : simulate(run, error);
         if (!has_failed(status) && run->def.checkpoint_interval >= 0)
             status = worse(status, leave_checkpoint(run, error));
     }

@@ -14,6 +14,7 @@ typedef struct ts_summary {
     json_t *record;
     size_t part_size; /* without its padding; 0 until it is begun */
     double start, first_step;
+    bool settles;
 } ts_summary;
 
 /* Makes the record. End the summary even if this fails. */

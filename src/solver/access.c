@@ -41,7 +41,8 @@ ts_status ts_sim_get_world(ts_sim *sim, size_t index, ts_world_info *info, size_
                           .steps = progress->steps,
                           .retries = progress->retries,
                           .kinetic = world->energy.kinetic,
-                          .elastic = world->energy.elastic};
+                          .elastic = world->energy.elastic,
+                          .residual = world->residual};
     ts_sized_give(info, size, &ours, sizeof ours);
     return TS_OK;
 }

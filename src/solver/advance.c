@@ -8,8 +8,22 @@
 /* A goal this near a frame is that frame, missed by rounding. */
 #define SNAP_TICKS (TS_TICKS >> 28)
 
+ts_status ts_world_fail(ts_sim *sim, ts_world *world, const char *cause, ts_error *error) {
+    char *kept;
+    TS_TRY(ts_pool_print(&sim->pool, &kept, error, "%s", cause));
+    world->failure = kept;
+    world->progress.status = TS_DIVERGED;
+    return TS_OK;
+}
+
+ts_status ts_report_failure(const ts_sim *sim, const ts_world *world, ts_error *error) {
+    if (sim->world_count > 1)
+        return TS_FAIL(error, TS_DIVERGED, "world %zu: %s", (size_t)(world - sim->worlds), world->failure);
+    return TS_FAIL(error, TS_DIVERGED, "%s", world->failure);
+}
+
 /* Reads the state that the failed stretch left, which is where the trouble shows. */
-static ts_status report_divergence(ts_sim *sim, ts_world *world, ts_error *report, ts_error *error) {
+static ts_status report_divergence(ts_sim *sim, ts_world *world, ts_error *error) {
     const ts_sim_body *worst_body = world->bodies;
     size_t worst = worst_body->layout.vertex_at[0];
     double fastest = 0;
@@ -34,15 +48,15 @@ static ts_status report_divergence(ts_sim *sim, ts_world *world, ts_error *repor
     world->side = side;
     ts_vec at = ts_vec_at(worst_body->model->body->mesh->positions, worst);
     bool fixed = world->scene->settings.step > 0;
+    ts_error report;
     ts_error_write(
-        report, "diverged after %.6g s at vertex %zu of body '%s', which started at (%.4g, %.4g, %.4g): %s %.3g us%s",
+        &report, "diverged after %.6g s at vertex %zu of body '%s', which started at (%.4g, %.4g, %.4g): %s %.3g us%s",
         ts_world_seconds(world, world->progress.now), worst, worst_body->model->body->name, at.x, at.y, at.z,
         fixed ? "it is unstable at the fixed step of" : "it is unstable even at a step of", world->stretch.step * 1e6,
         fixed ? "; shorten solver.step, or set it to auto"
               : "; look for a crushed element, or a pin, load or collider that asks too much there");
-    if (sim->world_count > 1)
-        ts_error_prefix(report, "world %zu", (size_t)(world - sim->worlds));
-    return status;
+    TS_TRY(status);
+    return ts_world_fail(sim, world, report.message, error);
 }
 
 static void commit(const ts_sim *sim, ts_world *world, const ts_outcome *outcome, double step_in_use) {
@@ -58,8 +72,8 @@ static void commit(const ts_sim *sim, ts_world *world, const ts_outcome *outcome
 }
 
 typedef struct {
-    bool moved, stalled, diverged;
-    ts_error divergence;
+    bool moved, stalled;
+    const ts_world *diverged; /* the first */
 } news;
 
 /* Commits each stretch that went well, and puts the other worlds back. */
@@ -85,10 +99,8 @@ static ts_status conclude(ts_sim *sim, bool interrupted, news *latest, ts_error 
         record->snapshot = TS_RESTORE;
         any_failed = true;
         if (verdict == TS_VERDICT_DIVERGED) {
-            if (!latest->diverged)
-                TS_TRY(report_divergence(sim, world, &latest->divergence, error));
-            world->progress.status = TS_DIVERGED;
-            latest->diverged = true;
+            TS_TRY(report_divergence(sim, world, error));
+            latest->diverged = latest->diverged ? latest->diverged : world;
         }
     }
     if (any_failed)
@@ -134,7 +146,7 @@ static void empty_tallies(ts_world *world) {
             memset(body->felt, 0, 3 * body->model->body->mesh->vertex_count * sizeof *body->felt);
 }
 
-static ts_status reach_goals(ts_sim *sim, ts_error *error) {
+ts_status ts_reach_goals(ts_sim *sim, ts_error *error) {
     bool any_alive = false;
     for (ts_world *world = sim->worlds; world != sim->worlds + sim->world_count; world++) {
         any_alive |= world->progress.status == TS_OK;
@@ -153,7 +165,7 @@ static ts_status reach_goals(ts_sim *sim, ts_error *error) {
     if (sim->was_interrupted)
         return TS_FAIL(error, TS_INTERRUPTED, "interrupted");
     if (status == TS_OK && latest.diverged)
-        return TS_FAIL(error, TS_DIVERGED, "%s", latest.divergence.message);
+        return ts_report_failure(sim, latest.diverged, error);
     return status;
 }
 
@@ -164,7 +176,7 @@ ts_status ts_sim_next_frame(ts_sim *sim, ts_error *error) {
             world->goal = (ts_time){world->progress.now.frame + 1, 0};
         world->goal_steps = UINT64_MAX;
     }
-    return reach_goals(sim, error);
+    return ts_reach_goals(sim, error);
 }
 
 ts_status ts_sim_advance(ts_sim *sim, double seconds, ts_error *error) {
@@ -179,7 +191,7 @@ ts_status ts_sim_advance(ts_sim *sim, double seconds, ts_error *error) {
         world->goal = (ts_time){world->progress.now.frame + (uint64_t)whole + tick / TS_TICKS, tick % TS_TICKS};
         world->goal_steps = UINT64_MAX;
     }
-    return reach_goals(sim, error);
+    return ts_reach_goals(sim, error);
 }
 
 ts_status ts_sim_step(ts_sim *sim, uint64_t steps, ts_error *error) {
@@ -187,5 +199,5 @@ ts_status ts_sim_step(ts_sim *sim, uint64_t steps, ts_error *error) {
         world->goal = (ts_time){UINT64_MAX, 0};
         world->goal_steps = steps < UINT64_MAX / 2 ? world->progress.steps + steps : UINT64_MAX / 2;
     }
-    return reach_goals(sim, error);
+    return ts_reach_goals(sim, error);
 }

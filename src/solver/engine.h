@@ -74,6 +74,14 @@ static inline uint32_t ts_halt_of(const ts_engine *engine, size_t world) {
     return engine->results[2 * world] | engine->results[2 * world + 1];
 }
 
+/* advance.c */
+/* Moves each world until it has reached its `goal` or its `goal_steps`. */
+ts_status ts_reach_goals(ts_sim *sim, ts_error *error);
+/* Stops a world, and keeps the cause. */
+ts_status ts_world_fail(ts_sim *sim, ts_world *world, const char *cause, ts_error *error);
+/* Gives TS_DIVERGED with that cause. */
+ts_status ts_report_failure(const ts_sim *sim, const ts_world *world, ts_error *error);
+
 /* stretch.c */
 /* The step in use, which divides a frame. */
 double ts_world_step(const ts_world *world);

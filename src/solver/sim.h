@@ -79,6 +79,8 @@ typedef struct ts_world {
     size_t exchange_count, exchange_capacity;
     ts_progress progress;
     uint32_t side;
+    const char *failure; /* why it diverged */
+    double residual;
     bool is_measured; /* `energy` and the bodies' readings are those of the present state */
     ts_energy energy;
     /* the call at hand */

@@ -19,6 +19,8 @@ static ts_status copy_world(ts_twin *twin, size_t index, ts_error *error) {
                                          .origin = body->origin,
                                          .word_length = body->word_length,
                                          .forces = body->forces};
+        if (body->felt)
+            TS_NEW(&twin->sim.pool, world->bodies[i].felt, 3 * body->model->body->mesh->vertex_count, error);
     }
     return TS_OK;
 }

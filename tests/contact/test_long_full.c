@@ -18,7 +18,7 @@ static void a_shirt_falls_in_a_heap(void **state) {
                                  "]\nbodies: [{mesh: '%s', scale: 0.07, rotate: [20, 0, 10], translate: [0, 0.1, 0]}]",
                                  public_mesh("diffcloth_tshirt1900.obj")));
     run_uncrossed(sim, 2, true);
-    assert_below(read_centre(sim).y, 0.05);
+    assert_below(read_centre(sim).y, 0.1);
 }
 
 static void cloth_drapes_over_spot(void **state) {

@@ -1,0 +1,116 @@
+"""`sweep` and `settle`, alone and under mpirun."""
+
+import csv
+import os
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+import meshio
+import numpy
+from program import BLOCK, PROGRAM, ProgramTest
+
+FLOOR = {"name": "floor", "plane": {"normal": [0, 1, 0]}}
+YOUNG = "bodies.0.material.young"
+MPIRUN = ["mpirun", "-n", "2", "--oversubscribe", "--allow-run-as-root", "--bind-to", "none"]
+MPIRUN += ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
+MPIRUN += ["--mca", "oob_tcp_if_include", "lo"]
+
+
+class Sweep(ProgramTest):
+    def sweep(self, scene, *arguments, out="out", **options):
+        return self.call("sweep", scene, "-o", out, *arguments, **options).stdout
+
+    def table(self, out="out"):
+        with open(self.folder / out / "sweep.csv", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def test_one_unstable_run_of_ten_spoils_no_other(self):
+        scene = self.scene(colliders=[FLOOR], solver={"step": 2e-4, "mass_shift": 0})
+        values = [1e4 * (i + 1) for i in range(10)]
+        values[4] = 1e9
+        self.assertIn("1 failed", self.sweep(scene, "--vary", f"{YOUNG}={','.join(map(str, values))}"))
+        rows = self.table()
+        self.assertEqual([row["status"] for row in rows], ["ok"] * 4 + ["diverged"] + ["ok"] * 5)
+        self.assertEqual([float(row[YOUNG]) for row in rows], values)
+        self.assertIn("unstable at the fixed step", rows[4]["error"])
+        self.call("run", scene, "-o", "alone", "--set", f"{YOUNG}={values[5]}")
+        self.out = self.folder / "alone"
+        self.assertEqual(rows[5]["state_hash"], self.summary()["state_hash"])
+        for name, value in self.log()[-1].items():
+            self.assertEqual(float(rows[5][name]), value)
+
+    def test_every_combination_with_lists_maps_and_awkward_text(self):
+        vary = ["--vary", "gravity=[0,-1,0],[0,-2,0]", "--vary", "duration=0.05,0.1"]
+        vary += ["--vary", "bodies.0.material={young: 2e4},jelly,{poisson: 0.5}", "--vary", "bodies.0.name='=a(,\"'"]
+        self.sweep(self.scene(), *vary)
+        rows = self.table()
+        self.assertEqual([row["status"] for row in rows], ["ok", "ok", "failed"] * 4)
+        self.assertIn("poisson", rows[2]["error"])
+        self.assertEqual((rows[9]["gravity"], rows[9]["bodies.0.material"]), ("[0, -2, 0]", "{young: 2e4}"))
+        self.assertAlmostEqual(float(rows[9]["'=a(,\".y"]), 0.05 - 0.01, delta=3e-4)
+
+    def test_a_rerun_does_only_what_is_new_or_changed(self):
+        scene = self.scene(colliders=[FLOOR])
+        self.sweep(scene, "--vary", f"{YOUNG}=1e4,2e4")
+        first = self.table()
+        with open(self.out / "sweep.jsonl", "a") as journal:
+            journal.write('{"key": "cut off')
+        self.assertIn("3 variants, 2 done before", self.sweep(scene, "--vary", f"{YOUNG}=1e4,2e4,3e4"))
+        self.assertEqual(self.table()[:2], first)
+        self.assertIn("3 done before", self.sweep(scene, "--vary", f"{YOUNG}=1e4,2e4,3e4"))
+        self.assertIn("0 done before", self.sweep(self.scene(), "--vary", f"{YOUNG}=1e4,2e4"))
+
+    def test_bad_usage_names_the_cause(self):
+        for vary, words in ("bodies.0.material.yuong=1,2", "young"), ("duration", "KEY=A,B,C"), ("fps=[1", "--vary"):
+            self.assertIn(words, self.call("sweep", self.scene(), "-o", "out", "--vary", vary, status=2).stderr)
+        self.write("mine/sweep.csv", "kept")
+        self.call("sweep", self.scene(), "-o", "mine", "--vary", "fps=30", status=2)
+        self.assertEqual((self.folder / "mine/sweep.csv").read_text(), "kept")
+
+    def test_two_ranks_give_the_same_table_even_after_one_is_killed(self):
+        body = {"box": {"size": [0.1, 0.1, 0.1], "cells": [12, 12, 12]}}
+        scene = self.scene(bodies=[body], colliders=[FLOOR], duration=0.2)
+        vary = "--vary", f"{YOUNG}={','.join(str(1e4 * (i + 3)) for i in range(14))},-1"
+        self.sweep(scene, *vary, out="one")
+        expected = (self.folder / "one/sweep.csv").read_bytes()
+        options = {"cwd": self.folder, "text": True, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+
+        def run_ranks(out):
+            done = subprocess.run([*MPIRUN, PROGRAM, "sweep", scene, "-o", out, *vary], timeout=200, **options)
+            self.assertEqual(done.returncode, 0, done.stdout)
+            self.assertEqual((self.folder / out / "sweep.csv").read_bytes(), expected)
+            return done.stdout
+
+        self.assertEqual(run_ranks("two").count("15 variants, 0 done before, 1 failed"), 1)
+        with subprocess.Popen([*MPIRUN, PROGRAM, "sweep", scene, "-o", "out", *vary], **options) as launcher:
+            journal = self.out / "sweep.jsonl"
+            while launcher.poll() is None and not (journal.exists() and journal.read_text().count("\n") > 1):
+                time.sleep(0.005)
+            ranks = Path(f"/proc/{launcher.pid}/task/{launcher.pid}/children").read_text().split()
+            os.kill(int(ranks[-1]), signal.SIGKILL)
+            launcher.communicate(timeout=200)
+        self.assertNotEqual(launcher.returncode, 0)
+        self.assertFalse((self.out / "sweep.csv").exists())
+        self.assertNotIn(" 0 done before", run_ranks("out"))
+
+    def test_settle_writes_one_frame_and_a_sweep_can_settle(self):
+        load = {"select": {"box": [[-1, 0.1, -1], [1, 1, 1]]}, "force": [[0, [0, 0, 0]], [2, [0, -5, 0]]]}
+        scene = self.scene(bodies=[{**BLOCK, "loads": [load]}], colliders=[FLOOR])
+        self.call("settle", scene, "-o", self.out, "--fields", "contact_force")
+        self.assertEqual(set(os.listdir(self.out)), {"block_0000.vtu", "block.pvd", "log.csv", "summary.json"})
+        (row,) = self.log()
+        self.assertLessEqual(self.summary()["residual"], 1e-4)
+        self.assertAlmostEqual(row["floor.fy"], 9.81 + 5, delta=0.01)
+        forces = meshio.read(self.out / "block_0000.vtu").point_data["contact_force"]
+        numpy.testing.assert_allclose(forces.sum(axis=0), [0, row["floor.fy"], 0], atol=1e-3)
+        self.sweep(scene, "--settle", "--vary", "colliders.0.plane.normal=[0,1,0],[0,-1,0]", "--set", "colliders.0.plane.point=[0,0,0]", out="s")
+        self.assertEqual([each["status"] for each in self.table("s")], ["ok", "diverged"])
+        self.assertEqual(float(self.table("s")[0]["block.y"]), row["block.y"])
+        self.assertIn("no rest", self.call("settle", self.scene(), "-o", "none", status=1).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -60,6 +60,7 @@ if(TETSPRING_MPI AND OPEN_MPI_FOUND)
   target_compile_definitions(tetspring_cli PRIVATE TS_WITH_MPI)
 endif()
 
+include(cmake/install.cmake)
 include(cmake/bench.cmake)
 
 if(TETSPRING_TESTS)

@@ -483,7 +483,7 @@ ts_status ts_sim_step(ts_sim *sim, uint64_t steps, ts_error *error);
 typedef struct ts_settle_def {
     size_t size;
     /* Rest is when the vertices' motion in the last fifth of the steps is at most this share of all their motion, both
-     * as root mean squares; 1e-4 */
+     * as root mean squares, or else is no more than rounding makes; 1e-4 */
     double residual;
     uint64_t most_steps; /* 2 million */
 } ts_settle_def;

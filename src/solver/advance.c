@@ -172,7 +172,8 @@ ts_status ts_reach_goals(ts_sim *sim, ts_error *error) {
 ts_status ts_sim_next_frame(ts_sim *sim, ts_error *error) {
     for (ts_world *world = sim->worlds; world != sim->worlds + sim->world_count; world++) {
         /* A world that reached its frame before an interruption waits for the others. */
-        if (!sim->was_interrupted || world->goal.tick != 0 || world->goal_steps != UINT64_MAX)
+        if (!sim->was_interrupted || world->goal.tick != 0 || world->goal_steps != UINT64_MAX ||
+            world->goal.frame > world->progress.now.frame + 1)
             world->goal = (ts_time){world->progress.now.frame + 1, 0};
         world->goal_steps = UINT64_MAX;
     }

@@ -7,7 +7,7 @@
 #define PACE 0.002          /* of the mean edge: how far a pin or collider may go in a step */
 #define CRITICAL_SHARE 0.85 /* of the slowest mode's critical damping, since its frequency is overestimated */
 #define LEAST_DECAY 4.0     /* the drag times the time so far */
-#define NOISE 2e-6          /* of the mean edge: rounding keeps vertices moving by about this */
+#define NOISE 1e-6          /* of the mean edge: rounding keeps vertices moving by about this */
 
 enum { FRAME_STEPS = 1024, FEWEST_RAMP_STEPS = 1000, SHORTEST_LEG = 32, LEGS_IN_ALL = 8 };
 
@@ -182,7 +182,11 @@ ts_status ts_relaxation_review(ts_relaxation *self, ts_sim *sim, ts_world *world
     self->steady_legs += self->time >= self->final_time;
     self->time = now;
     *distance = sqrt(total.in_all / (double)self->count);
-    *residual = self->steady_legs < 2 ? INFINITY : total.lately <= total.noise ? 0 : sqrt(total.lately / total.in_all);
+    *residual = self->steady_legs < 2 ? INFINITY : total.lately > 0 ? sqrt(total.lately / total.in_all) : 0;
+    /* A stiff body starts more slowly than rounding stirs it, but gathers speed. */
+    self->is_stirring = self->steady_legs >= 2 && world->progress.steps - self->first_step >= FRAME_STEPS &&
+                        total.lately <= fmin(total.noise, self->lately);
+    self->lately = total.lately;
 
     const double critical = total.stiffness > 0 ? 2 * sqrt(total.stiffness / total.inertia) : 0;
     const double least =

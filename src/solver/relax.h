@@ -16,6 +16,8 @@ typedef struct ts_relaxation {
     double time, drag;                                         /* s, 1/s */
     uint64_t first_step;
     uint32_t steady_legs; /* since the final time */
+    double lately;        /* the sum of the squares of the motion in the last two legs */
+    bool is_stirring;     /* by rounding alone, so that no smaller residual is to be had */
     bool is_over;
 } ts_relaxation;
 

@@ -90,7 +90,7 @@ static ts_status review(job *self, size_t index, ts_error *error) {
         return give_up(self, index, cause.message, error);
     }
     TS_TRY(ts_relaxation_review(relaxation, &self->twin.sim, relaxed, &residual, &distance, error));
-    if (residual <= self->def.residual) {
+    if (residual <= self->def.residual || relaxation->is_stirring) {
         relaxation->is_over = true;
         world->residual = residual;
         return take_readings(self->sim, world, relaxed, relaxation->final_time, error);

@@ -1,25 +1,13 @@
 /* Gives any bytes to the reader of EXTENSION. It must refuse them with the file's name, or give a sound mesh.
  * For TetGen, a form feed parts the .node file from the .ele file. */
-#include "mesh/quality.h"
+#include "fuzz.h"
+#include "mesh/mesh.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #ifndef EXTENSION
 #define EXTENSION "obj"
 #endif
-
-static void save(const char *path, const uint8_t *bytes, size_t size) {
-    FILE *file = fopen(path, "wb");
-    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
-        abort();
-}
-
-static void require(bool condition) {
-    if (!condition)
-        abort();
-}
 
 static void check_vertices(const ts_mesh *mesh) {
     bool *is_used = calloc(mesh->vertex_count, sizeof *is_used);
@@ -36,10 +24,10 @@ static void check_vertices(const ts_mesh *mesh) {
 }
 
 static void check_mesh(const ts_mesh *mesh) {
-    ts_quality quality;
+    ts_quality_info quality;
     ts_mesh *placed;
     check_vertices(mesh);
-    require(ts_mesh_quality(mesh, &quality, NULL) == TS_OK && quality.worst[0].quality > 0);
+    require(ts_mesh_get_quality(mesh, &quality, sizeof quality, NULL) == TS_OK && quality.worst[0].quality > 0);
     for (size_t i = 0; i < mesh->group_count; i++)
         for (size_t member = 0; member < mesh->groups[i].element_count; member++)
             require(mesh->groups[i].elements[member] < ts_mesh_element_count(mesh));

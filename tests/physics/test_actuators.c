@@ -1,6 +1,9 @@
 /* Pressure, muscles and probes, read at rest. */
+#include "mesh/topology.h"
 #include "support/readings.h"
 #include "support/shapes.h"
+
+#include <string.h>
 
 static void settle(ts_sim *sim) {
     ts_settle_def def;
@@ -38,21 +41,23 @@ static const ts_mesh *round_mesh(uint32_t hollow, uint32_t layers, double inner,
         points[i] = depths[i] < hollow ? ts_scale(mesh_points(cube)[i], 1e-4) : ts_scale(at, radius / ts_length(at));
     }
     for (const uint32_t *tet = ts_mesh_tets(cube); tet != ts_mesh_tets(cube) + 4 * info.tets; tet += 4) {
-        uint32_t kept = 0;
         ts_vec sum = {0};
-        for (int i = 0; i < 4; i++) {
+        for (int i = 0; i < 4; i++)
             sum = ts_add(sum, ts_sub(mesh_points(cube)[tet[i]], VEC(half, half, half)));
-            if (depths[tet[i]] >= hollow)
-                corners[count + kept++] = tet[i];
-        }
-        double reach = fmax(fabs(sum.x), fmax(fabs(sum.y), fabs(sum.z))) / 4;
-        count += layers ? (reach > hollow ? 4 : 0) : kept == 3 && reach > hollow - 0.3 ? 3 : 0;
+        if (fmax(fabs(sum.x), fmax(fabs(sum.y), fabs(sum.z))) / 4 > hollow)
+            memcpy(corners + 4 * (size_t)count++, tet, 4 * sizeof *tet);
     }
-    return layers ? solid_of(points, info.vertices, corners, count / 4)
-                  : cloth_of(points, info.vertices, corners, count / 3);
+    if (layers)
+        return solid_of(points, info.vertices, corners, count);
+    TS_SCRATCH(scratch);
+    ts_boundary outside;
+    assert_ok(ts_mesh_boundary(cube, &scratch, &outside, &test_error));
+    for (size_t i = 0; i < 3 * outside.faces.triangle_count; i++)
+        corners[i] = outside.faces.triangles[i / 3 % 5 ? i / 3 * 3 + 2 - i % 3 : i];
+    return cloth_of(points, info.vertices, corners, outside.faces.triangle_count);
 }
 
-static ts_sim *inflated(const ts_mesh *mesh, ts_select_kind kind, double pascals) {
+static ts_sim *inflated(const ts_mesh *mesh, ts_select kind, double pascals) {
     ts_scene *scene = new_scene((scene_setup){.weightless = true});
     ts_material_def material = data_sheet(1e6, 0.3);
     ts_selection_def select;

@@ -1,0 +1,23 @@
+# Writes tetspring.1, with each command as PROGRAM's own help describes it. Run with cmake -P.
+function(help_of variable)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env --unset=ARGP_HELP_FMT LC_ALL=C ${PROGRAM} ${ARGN} --help
+                  OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+help_of(overview)
+string(REGEX REPLACE ".*Commands:(.*)Options:.*" "\\1" overview "${overview}")
+string(REGEX MATCHALL "\n  [a-z]+" names "${overview}")
+foreach(name IN LISTS names)
+  string(STRIP "${name}" name)
+  help_of(text ${name})
+  string(REGEX REPLACE "\n  -\\?, --help.*Print program version" "" text "${text}")
+  string(REGEX REPLACE "\nMandatory or optional arguments.*short options\\.\n" "" text "${text}")
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" text "${text}")
+  string(STRIP "${text}" text)
+  string(APPEND COMMANDS ".SS ${name}\n.in -7\n.nf\n${text}\n.fi\n.in\n")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/tetspring.1.in tetspring.1 @ONLY)

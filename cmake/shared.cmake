@@ -1,0 +1,20 @@
+# The shared library, which is what C programs and the Python package get. The commands link the same objects statically.
+add_library(tetspring_shared SHARED $<TARGET_OBJECTS:tetspring>)
+target_link_libraries(tetspring_shared PRIVATE $<TARGET_PROPERTY:tetspring,LINK_LIBRARIES>)
+set_target_properties(tetspring_shared PROPERTIES OUTPUT_NAME tetspring EXPORT_NAME tetspring LINKER_LANGUAGE C)
+
+if(SKBUILD)
+  install(TARGETS tetspring_shared LIBRARY DESTINATION tetspring COMPONENT python)
+  install(FILES src/tetspring.h DESTINATION tetspring COMPONENT python)
+  return()
+endif()
+set_target_properties(tetspring_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# With PYTHONPATH=build/python, the package works from the build folder.
+set(package ${PROJECT_BINARY_DIR}/python/tetspring)
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS python/tetspring/*.py)
+foreach(file IN LISTS modules ITEMS ${PROJECT_SOURCE_DIR}/src/tetspring.h ${PROJECT_BINARY_DIR}/libtetspring.so)
+  get_filename_component(name ${file} NAME)
+  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+endforeach()

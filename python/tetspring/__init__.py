@@ -1,0 +1,38 @@
+"""A tetrahedral spring-mass simulator for cloth and soft bodies.
+
+    Mesh -> Scene -> Simulation (one world for each scene, on one device)
+
+Units are SI and angles are degrees. tetspring.h, which lies beside this file, describes each call and default.
+"""
+
+from ._device import Device, DeviceInfo, devices
+from ._library import BadInput, DeviceFailed, Diverged, Error, NoMemory, WriteFailed, version
+from ._mesh import Mesh, MeshInfo
+from ._scene import Scene
+from ._simulation import ActuatorInfo, BodyInfo, Simulation, SimulationInfo, WorldInfo
+from ._values import Key, Material, Select, Shape
+
+__version__ = version()
+__all__ = [
+    "ActuatorInfo",
+    "BadInput",
+    "BodyInfo",
+    "Device",
+    "DeviceFailed",
+    "DeviceInfo",
+    "Diverged",
+    "Error",
+    "Key",
+    "Material",
+    "Mesh",
+    "MeshInfo",
+    "NoMemory",
+    "Scene",
+    "Select",
+    "Shape",
+    "Simulation",
+    "SimulationInfo",
+    "WorldInfo",
+    "WriteFailed",
+    "devices",
+]

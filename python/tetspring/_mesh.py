@@ -1,0 +1,106 @@
+"""Tets or triangles."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._library import (
+    BadInput,
+    Definition,
+    FilePath,
+    Floats,
+    Indices,
+    Vector,
+    ask,
+    c_text,
+    copied,
+    create,
+    floats,
+    indices,
+    lib,
+    notes,
+    pointer,
+    unpacked,
+)
+
+
+@dataclass(frozen=True)
+class MeshInfo:
+    vertices: int
+    tets: int
+    triangles: int
+    volume: float
+    area: float
+    lower: Vector
+    upper: Vector
+
+
+class Mesh:
+    """A solid of `tets` (n, 4), or cloth of `triangles` (n, 3). It never changes, and keeps its vertices' order."""
+
+    _owner: object = None
+
+    def __init__(self, positions: ArrayLike, tets: ArrayLike | None = None, triangles: ArrayLike | None = None) -> None:
+        if (tets is None) == (triangles is None):
+            raise BadInput("a mesh needs either `tets` or `triangles`")
+        points = floats("positions", positions, -1, 3)
+        definition = Definition("mesh", positions=points, vertex_count=len(points))
+        if tets is not None:
+            cells = indices("tets", tets, -1, 4)
+            definition.update(tets=cells, tet_count=len(cells))
+        if triangles is not None:
+            cells = indices("triangles", triangles, -1, 3)
+            definition.update(triangles=cells, triangle_count=len(cells))
+        self._handle = create(self, "mesh", lib.ts_mesh_create, definition.c)
+
+    @classmethod
+    def _made_by(cls, function: Any, *arguments: object) -> "Mesh":
+        mesh = cls.__new__(cls)
+        mesh._handle = create(mesh, "mesh", function, *arguments)
+        return mesh
+
+    @classmethod
+    def _borrowed(cls, handle: Any, owner: object) -> "Mesh":
+        mesh = cls.__new__(cls)
+        mesh._handle, mesh._owner = handle, owner
+        return mesh
+
+    @classmethod
+    def read(cls, path: FilePath) -> "Mesh":
+        """The extension chooses the format."""
+        return cls._made_by(lib.ts_mesh_read, c_text(path))
+
+    @classmethod
+    def box(cls, size: ArrayLike, cells: ArrayLike) -> "Mesh":
+        """A solid, from the origin along the positive axes."""
+        return cls._made_by(lib.ts_mesh_box, pointer(floats("size", size, 3)), pointer(indices("cells", cells, 3)))
+
+    @classmethod
+    def sheet(cls, size: ArrayLike, cells: ArrayLike) -> "Mesh":
+        """Cloth in the x-z plane, from the origin along the positive axes."""
+        return cls._made_by(lib.ts_mesh_sheet, pointer(floats("size", size, 2)), pointer(indices("cells", cells, 2)))
+
+    @cached_property
+    def info(self) -> MeshInfo:
+        return unpacked(MeshInfo, ask("ts_mesh_info", lib.ts_mesh_get_info, self._handle))
+
+    @property
+    def positions(self) -> Floats:
+        return copied(lib.ts_mesh_positions(self._handle), self.info.vertices, 3, np.float64)
+
+    @property
+    def tets(self) -> Indices:
+        """Positively oriented."""
+        return copied(lib.ts_mesh_tets(self._handle), self.info.tets, 4, np.uint32)
+
+    @property
+    def triangles(self) -> Indices:
+        return copied(lib.ts_mesh_triangles(self._handle), self.info.triangles, 3, np.uint32)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was repaired or left out."""
+        return notes(lib.ts_mesh_warning, self._handle)

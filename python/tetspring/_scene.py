@@ -1,0 +1,230 @@
+"""The description of one world."""
+
+import json
+import operator
+import weakref
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._library import (
+    BadInput,
+    Definition,
+    FilePath,
+    Indices,
+    ask,
+    c_text,
+    call,
+    choice,
+    copied,
+    create,
+    ffi,
+    floats,
+    lib,
+    notes,
+    pointer,
+    text,
+)
+from ._mesh import Mesh
+from ._values import Key, Material, Select, Shape, material_definition, motion_fields, number_fields, scales, vector_fields
+
+
+def _as_yaml(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=lambda array: np.asarray(array).tolist())
+
+
+class Scene:
+    """Each `add_` gives the new thing's number. Wherever a number is asked for, the thing's name does too.
+
+    What is None keeps the library's default. A scene cannot change while a simulation uses it.
+    """
+
+    def __init__(
+        self,
+        *,
+        duration: float | None = None,
+        fps: float | None = None,
+        gravity: ArrayLike | None = None,
+        step: float | None = None,
+        kernels: Literal["auto", "gather", "fused", "resident"] = "auto",
+        order: Literal["auto", "file", "morton", "rcm"] = "auto",
+        mass_shift: float | None = None,
+    ) -> None:
+        definition = Definition("scene", duration=duration, fps=fps, gravity=gravity, step=step, mass_shift=mass_shift)
+        definition.update(kernels=choice("TS_KERNELS_", "kernels", kernels), order=choice("TS_ORDER_", "order", order))
+        self._start(lib.ts_scene_create, definition.c)
+
+    def _start(self, function: Any, *arguments: object) -> None:
+        self._handle = create(self, "scene", function, *arguments)
+        self._simulations: weakref.WeakSet[object] = weakref.WeakSet()
+        self._vertex_counts: dict[int, int] = {}
+
+    @classmethod
+    def read(cls, path: FilePath, overrides: Mapping[str, object] | None = None) -> "Scene":
+        """A scene file, or a bare mesh. Overrides are as for `--set`: a string is YAML, and any other value itself."""
+        texts = [c_text(f"{key}={_as_yaml(value)}") for key, value in (overrides or {}).items()]
+        scene = cls.__new__(cls)
+        scene._start(lib.ts_scene_read, c_text(path), texts, len(texts))
+        return scene
+
+    def _count(self, kind: str) -> int:
+        return int(getattr(lib, f"ts_scene_{kind}_count")(self._handle))
+
+    def _names(self, kind: str) -> list[str]:
+        return [text(getattr(lib, f"ts_scene_{kind}_name")(self._handle, index)) for index in range(self._count(kind))]
+
+    def _number(self, kind: str, which: int | str) -> int:
+        if isinstance(which, str):
+            if which in (names := self._names(kind)):
+                return names.index(which)
+        elif 0 <= which < self._count(kind):
+            return operator.index(which)
+        raise BadInput(f"there is no {kind} {which!r}: the scene has {self._names(kind) or 'none'}")
+
+    def _vertex_count(self, body: int) -> int:
+        if body not in self._vertex_counts:
+            self._vertex_counts[body] = self.mesh(body).info.vertices
+        return self._vertex_counts[body]
+
+    def _change(self, function: Any, *arguments: object) -> None:
+        if self._simulations:
+            raise BadInput("a simulation is using this scene: delete it first, or make another scene")
+        call(function, self._handle, *arguments)
+
+    def _add(self, kind: str, definition: Definition, body: int | str | None = None) -> int:
+        owner = () if body is None else (self._number("body", body),)
+        self._change(getattr(lib, f"ts_scene_add_{kind}"), *owner, definition.c)
+        return self._count(kind) - 1
+
+    def add_body(
+        self,
+        mesh: Mesh,
+        material: Material | str | None = None,
+        *,
+        name: str | None = None,
+        scale: ArrayLike = 1,
+        rotate: ArrayLike | None = None,
+        translate: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
+        spin: ArrayLike | None = None,
+        self_collision: bool | None = None,
+        collide: bool = True,
+        friction: float | None = None,
+        contact_thickness: float | None = None,
+    ) -> int:
+        """The mesh is scaled, then turned about x, y and z through the origin, then moved."""
+        definition = Definition("body", mesh=mesh._handle, name=name, velocity=velocity, spin=spin)
+        definition.update(scale=scales(scale), rotate=rotate, translate=translate)
+        definition.update(collide=collide, friction=friction, contact_thickness=contact_thickness)
+        if self_collision is not None:
+            definition.update(self_collision=lib.TS_SELF_COLLISION_ON if self_collision else lib.TS_SELF_COLLISION_OFF)
+        definition.update(material=None if material is None else material_definition(material))
+        return self._add("body", definition)
+
+    def add_region(self, body: int | str, select: Select, material: Material | str) -> None:
+        """Gives part of a body another material. A later region overrides an earlier one."""
+        definition = material_definition(material)
+        self._change(lib.ts_scene_add_region, self._number("body", body), select._definition.c, definition.c)
+
+    def add_pin(
+        self,
+        body: int | str,
+        select: Select,
+        *,
+        name: str | None = None,
+        axes: str = "xyz",
+        motion: Sequence[Key] = (),
+        pivot: ArrayLike | None = None,
+    ) -> int:
+        if not set(axes) <= set("xyz"):
+            raise BadInput(f"`axes` is {axes!r}, and must be letters of xyz")
+        held = sum(choice("TS_AXIS_", "axes", axis) for axis in set(axes))
+        definition = Definition("pin", name=name, select=select._definition, axes=held, **motion_fields(motion, pivot))
+        return self._add("pin", definition, body)
+
+    def add_load(self, body: int | str, select: Select, force: ArrayLike) -> None:
+        """`force` is in N, shared out equally: one vector, or rows of (time, x, y, z)."""
+        definition = Definition("load", select=select._definition, **vector_fields("force", force))
+        self._change(lib.ts_scene_add_load, self._number("body", body), definition.c)
+
+    def add_pressure(self, body: int | str, select: Select, pascals: ArrayLike = 0, *, name: str | None = None) -> int:
+        """`pascals` is one number, or rows of (time, value). Pressures and muscles are numbered together."""
+        definition = Definition("actuator", name=name, select=select._definition, **number_fields("pascals", pascals))
+        self._change(lib.ts_scene_add_pressure, self._number("body", body), definition.c)
+        return self._count("actuator") - 1
+
+    def add_muscle(self, body: int | str, select: Select, direction: ArrayLike, contraction: ArrayLike = 0, *, name: str | None = None) -> int:
+        """`contraction` is the share of its length that it would lose if free: one number, or rows of (time, value)."""
+        definition = Definition("actuator", name=name, select=select._definition, direction=direction)
+        definition.update(**number_fields("contraction", contraction))
+        self._change(lib.ts_scene_add_muscle, self._number("body", body), definition.c)
+        return self._count("actuator") - 1
+
+    def add_probe(self, body: int | str, point: ArrayLike, *, name: str | None = None) -> int:
+        c_name = ffi.NULL if name is None else c_text(name)
+        self._change(lib.ts_scene_add_probe, self._number("body", body), c_name, pointer(floats("point", point, 3)))
+        return self._count("probe") - 1
+
+    def set_wind(self, velocity: ArrayLike, *, density: float | None = None, drag: float | None = None, lift: float | None = None, gusts: float | None = None) -> None:
+        """`velocity` is one vector, or rows of (time, x, y, z)."""
+        definition = Definition("wind", density=density, drag=drag, lift=lift, gusts=gusts)
+        definition.update(**vector_fields("velocity", velocity))
+        self._change(lib.ts_scene_set_wind, definition.c)
+
+    def add_collider(
+        self,
+        shape: Shape,
+        *,
+        name: str | None = None,
+        friction: float | None = None,
+        motion: Sequence[Key] = (),
+        pivot: ArrayLike | None = None,
+    ) -> int:
+        fields = shape._fields | motion_fields(motion, pivot)
+        return self._add("collider", Definition("collider", name=name, friction=friction, **fields))
+
+    def mesh(self, body: int | str = 0) -> Mesh:
+        """In scene coordinates at time 0."""
+        return Mesh._borrowed(lib.ts_scene_body_mesh(self._handle, self._number("body", body)), self)
+
+    def pin_vertices(self, pin: int | str) -> Indices:
+        body, count = ffi.new("size_t *"), ffi.new("size_t *")
+        start = lib.ts_scene_pin_vertices(self._handle, self._number("pin", pin), body, count)
+        return copied(start, count[0], 1, np.uint32).ravel()
+
+    @property
+    def duration(self) -> float:
+        return float(ask("ts_scene_def", lib.ts_scene_get_settings, self._handle).duration)
+
+    @property
+    def fps(self) -> float:
+        return float(ask("ts_scene_def", lib.ts_scene_get_settings, self._handle).fps)
+
+    @property
+    def bodies(self) -> list[str]:
+        return self._names("body")
+
+    @property
+    def pins(self) -> list[str]:
+        return self._names("pin")
+
+    @property
+    def colliders(self) -> list[str]:
+        return self._names("collider")
+
+    @property
+    def actuators(self) -> list[str]:
+        return self._names("actuator")
+
+    @property
+    def probes(self) -> list[str]:
+        return self._names("probe")
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was assumed or repaired."""
+        return notes(lib.ts_scene_warning, self._handle)

@@ -1,0 +1,236 @@
+"""Worlds side by side on one device."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._device import Device
+from ._library import (
+    BadInput,
+    Definition,
+    Error,
+    FilePath,
+    Floats,
+    Vector,
+    ask,
+    call,
+    create,
+    ffi,
+    floats,
+    lib,
+    notes,
+    pointer,
+    unpacked,
+)
+from ._scene import Scene
+from ._values import Key, motion_keys
+
+
+@dataclass(frozen=True)
+class SimulationInfo:
+    device: str
+    kernels: str
+    worlds: int
+    device_bytes: int
+
+
+@dataclass(frozen=True)
+class WorldInfo:
+    diverged: bool
+    time: float
+    frame: int
+    step: float
+    shortest_step: float
+    steps: int
+    retries: int
+    kinetic: float
+    elastic: float
+    residual: float
+
+
+@dataclass(frozen=True)
+class ActuatorInfo:
+    value: float
+    volume: float
+
+
+@dataclass(frozen=True)
+class BodyInfo:
+    mass: float
+    centre: Vector
+    momentum: Vector
+    angular_momentum: Vector
+    volume: float
+    inverted: int
+
+
+class Simulation:
+    """One world for each scene. Each has its own step and clock, and none touches another.
+
+    Arrays have a row for each vertex of a body's mesh, in its order.
+    """
+
+    def __init__(self, scenes: Scene | Sequence[Scene], device: Device | str | int | None = None) -> None:
+        self._scenes = (scenes,) if isinstance(scenes, Scene) else tuple(scenes)
+        opened = device if isinstance(device, Device) else Device(device)
+        # Python handles signals only while it runs, so the library asks it between launches. A handler's exception
+        # ends the call, and is raised again after it.
+        raised: list[BaseException] = []
+        self._raised = raised
+        stop = ffi.callback("bool(void *)", lambda _: False, True, lambda _, exception, __: raised.append(exception))
+        handles = ffi.new("ts_scene *[]", [scene._handle for scene in self._scenes])
+        definition = Definition("sim", scenes=handles, world_count=len(handles), should_stop=stop)
+        needs = (opened, self._scenes, stop)
+        self._handle = create(self, "sim", lib.ts_sim_create, opened._handle, definition.c, needs=needs)
+        for scene in self._scenes:
+            scene._simulations.add(self)
+
+    def _move(self, function: Any, *arguments: object) -> None:
+        try:
+            call(function, self._handle, *arguments)
+        except Error:
+            if not self._raised:
+                raise
+        if self._raised:
+            raise self._raised.pop()
+
+    def _world(self, world: int) -> int:
+        if not 0 <= world < len(self._scenes):
+            raise BadInput(f"there is no world {world}: the last is {len(self._scenes) - 1}")
+        return operator.index(world)
+
+    def _place(self, world: int, kind: str, which: int | str) -> tuple[Any, int, int]:
+        return self._handle, self._world(world), self._scenes[world]._number(kind, which)
+
+    def _rows(self, world: int, body: int | str) -> int:
+        return self._scenes[self._world(world)]._vertex_count(self._scenes[world]._number("body", body))
+
+    def _per_vertex(self, name: str, values: ArrayLike | None, world: int, body: int | str) -> Any:
+        return pointer(None if values is None else floats(name, values, self._rows(world, body), 3))
+
+    def _vector(self, function: Any, world: int, kind: str, which: int | str) -> Floats:
+        vector = np.empty(3)
+        call(function, *self._place(world, kind, which), pointer(vector))
+        return vector
+
+    def advance(self, seconds: float) -> None:
+        """Moves every world that has not diverged, as `next_frame` and `step` do."""
+        self._move(lib.ts_sim_advance, seconds)
+
+    def next_frame(self) -> None:
+        self._move(lib.ts_sim_next_frame)
+
+    def step(self, steps: int = 1) -> None:
+        if steps < 0:
+            raise BadInput(f"cannot take {steps} steps: give a number that is not negative")
+        self._move(lib.ts_sim_step, steps)
+
+    def settle(self, *, residual: float | None = None, most_steps: int | None = None) -> None:
+        """Takes every world to its rest under its final loads, as `tetspring settle` does."""
+        definition = Definition("settle", residual=residual, most_steps=most_steps)
+        self._move(lib.ts_sim_settle, definition.c)
+
+    def run(
+        self,
+        directory: FilePath,
+        *,
+        formats: str = "vtu",
+        fields: str | None = None,
+        force: bool = False,
+        resume: bool = False,
+    ) -> None:
+        """Does what `tetspring run` does, with world 0. `formats` and `fields` are comma-separated lists."""
+        definition = Definition("run", directory=directory, formats=formats, fields=fields, force=force, resume=resume)
+        self._move(lib.ts_run, definition.c)
+
+    @property
+    def scenes(self) -> tuple[Scene, ...]:
+        return self._scenes
+
+    @property
+    def info(self) -> SimulationInfo:
+        return unpacked(SimulationInfo, ask("ts_sim_info", lib.ts_sim_get_info, self._handle))
+
+    @property
+    def warnings(self) -> list[str]:
+        return notes(lib.ts_sim_warning, self._handle)
+
+    def world_info(self, world: int = 0) -> WorldInfo:
+        info = ask("ts_world_info", lib.ts_sim_get_world, self._handle, self._world(world))
+        return unpacked(WorldInfo, info, diverged=info.status == lib.TS_DIVERGED)
+
+    def body_info(self, body: int | str = 0, *, world: int = 0) -> BodyInfo:
+        return unpacked(BodyInfo, ask("ts_body_info", lib.ts_sim_get_body, *self._place(world, "body", body)))
+
+    def state_hash(self, world: int = 0) -> str:
+        """Of positions and velocities, as in summary.json."""
+        value = ffi.new("uint64_t *")
+        call(lib.ts_sim_get_hash, self._handle, self._world(world), value)
+        return f"{value[0]:016x}"
+
+    def positions(self, body: int | str = 0, *, world: int = 0) -> Floats:
+        values = np.empty((self._rows(world, body), 3))
+        call(lib.ts_sim_get_state, *self._place(world, "body", body), pointer(values), ffi.NULL)
+        return values
+
+    def velocities(self, body: int | str = 0, *, world: int = 0) -> Floats:
+        values = np.empty((self._rows(world, body), 3))
+        call(lib.ts_sim_get_state, *self._place(world, "body", body), ffi.NULL, pointer(values))
+        return values
+
+    def set_state(
+        self,
+        body: int | str = 0,
+        *,
+        positions: ArrayLike | None = None,
+        velocities: ArrayLike | None = None,
+        world: int = 0,
+    ) -> None:
+        """What is None stays as it is."""
+        arrays = self._per_vertex("positions", positions, world, body), self._per_vertex("velocities", velocities, world, body)
+        call(lib.ts_sim_set_state, *self._place(world, "body", body), *arrays)
+
+    def set_forces(self, body: int | str, forces: ArrayLike | None, *, world: int = 0) -> None:
+        """In N on each vertex, until they are set again. None removes them."""
+        call(lib.ts_sim_set_forces, *self._place(world, "body", body), self._per_vertex("forces", forces, world, body))
+
+    def move_pin(self, pin: int | str, key: Key, *, world: int = 0) -> None:
+        """From where it is now, it moves evenly to `key` and stays there. The key's time must lie ahead."""
+        call(lib.ts_sim_move_pin, *self._place(world, "pin", pin), motion_keys([key]))
+
+    def move_collider(self, collider: int | str, key: Key, *, world: int = 0) -> None:
+        call(lib.ts_sim_move_collider, *self._place(world, "collider", collider), motion_keys([key]))
+
+    def pin_force(self, pin: int | str = 0, *, world: int = 0) -> Floats:
+        """The mean force, in N, that it put on the body during the last call that moved the world."""
+        return self._vector(lib.ts_sim_get_pin_force, world, "pin", pin)
+
+    def collider_force(self, collider: int | str = 0, *, world: int = 0) -> Floats:
+        return self._vector(lib.ts_sim_get_collider_force, world, "collider", collider)
+
+    def body_force(self, by: int | str, on: int | str, *, world: int = 0) -> Floats:
+        """The same for what one body put on another."""
+        force = np.empty(3)
+        call(lib.ts_sim_get_body_force, *self._place(world, "body", by), self._place(world, "body", on)[2], pointer(force))
+        return force
+
+    def contact_forces(self, body: int | str = 0, *, world: int = 0) -> Floats:
+        """The same for each vertex. They are kept from the first call on, which gives zeros."""
+        forces = np.empty((self._rows(world, body), 3))
+        call(lib.ts_sim_get_contact_forces, *self._place(world, "body", body), pointer(forces))
+        return forces
+
+    def drive(self, actuator: int | str, value: float, *, time: float = 0, world: int = 0) -> None:
+        """Replaces a pressure's or muscle's curve: it goes evenly to `value` by `time`, or at once if that is past."""
+        call(lib.ts_sim_drive, *self._place(world, "actuator", actuator), ffi.new("ts_number_key *", (time, value)))
+
+    def actuator_info(self, actuator: int | str = 0, *, world: int = 0) -> ActuatorInfo:
+        place = self._place(world, "actuator", actuator)
+        return unpacked(ActuatorInfo, ask("ts_actuator_info", lib.ts_sim_get_actuator, *place))
+
+    def probe(self, probe: int | str = 0, *, world: int = 0) -> Floats:
+        return self._vector(lib.ts_sim_get_probe, world, "probe", probe)

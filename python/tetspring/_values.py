@@ -1,0 +1,149 @@
+"""Plain values that scenes are described with."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._library import Definition, c_text, call, ffi, floats, indices, lib
+from ._mesh import Mesh
+
+
+@dataclass(frozen=True)
+class Material:
+    """A preset's name, a data sheet, or spring constants by hand. What is None keeps the preset's or default value."""
+
+    preset: str | None = None
+    _: KW_ONLY
+    young: float | None = None
+    poisson: float | None = None
+    density: float | None = None
+    thickness: float | None = None
+    bending: float | None = None
+    edge: float | None = None
+    area: float | None = None
+    volume: float | None = None
+    damping: float | None = None
+    viscosity: float | None = None
+    drag: float | None = None
+
+
+def material_definition(material: Material | str) -> Definition:
+    fields = dict(vars(Material(material) if isinstance(material, str) else material))
+    definition = Definition("material")
+    if (preset := fields.pop("preset")) is not None:
+        call(lib.ts_material_preset, c_text(preset), definition.c, definition.c.size)
+    if any(fields[constant] is not None for constant in ("edge", "area", "volume")):
+        definition.update(young=0)
+    definition.update(**fields)
+    return definition
+
+
+class Select:
+    """Part of a body, in scene coordinates at time 0. `Select()` is all of it."""
+
+    def __init__(self) -> None:
+        self._definition = Definition("selection")
+
+    @classmethod
+    def _of(cls, **fields: Any) -> "Select":
+        selection = cls()
+        selection._definition.update(**fields)
+        return selection
+
+    @classmethod
+    def box(cls, lower: ArrayLike, upper: ArrayLike) -> "Select":
+        return cls._of(kind=lib.TS_SELECT_BOX, lower=lower, upper=upper)
+
+    @classmethod
+    def sphere(cls, centre: ArrayLike, radius: float) -> "Select":
+        return cls._of(kind=lib.TS_SELECT_SPHERE, centre=centre, radius=radius)
+
+    @classmethod
+    def vertices(cls, vertices: ArrayLike) -> "Select":
+        chosen = indices("vertices", vertices, -1)
+        return cls._of(kind=lib.TS_SELECT_VERTICES, vertices=chosen, vertex_count=len(chosen))
+
+    @classmethod
+    def group(cls, group: str | int) -> "Select":
+        """A group of the mesh file, by name or number."""
+        return cls._of(kind=lib.TS_SELECT_GROUP, group=str(group))
+
+    @classmethod
+    def cavities(cls) -> "Select":
+        """A solid's closed inner surfaces."""
+        return cls._of(kind=lib.TS_SELECT_CAVITIES)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a collider is at time 0."""
+
+    _fields: dict[str, object]
+    _mesh: Mesh | None = None  # kept alive
+
+    @classmethod
+    def plane(cls, point: ArrayLike = (0, 0, 0), normal: ArrayLike = (0, 1, 0)) -> "Shape":
+        return cls({"shape": lib.TS_SHAPE_PLANE, "point": point, "normal": normal})
+
+    @classmethod
+    def sphere(cls, centre: ArrayLike, radius: float) -> "Shape":
+        return cls({"shape": lib.TS_SHAPE_SPHERE, "point": centre, "radius": radius})
+
+    @classmethod
+    def box(cls, centre: ArrayLike, size: ArrayLike, rotate: ArrayLike = (0, 0, 0)) -> "Shape":
+        return cls({"shape": lib.TS_SHAPE_BOX, "point": centre, "extent": size, "rotate": rotate})
+
+    @classmethod
+    def capsule(cls, start: ArrayLike, end: ArrayLike, radius: float) -> "Shape":
+        return cls({"shape": lib.TS_SHAPE_CAPSULE, "point": start, "to": end, "radius": radius})
+
+    @classmethod
+    def mesh(cls, mesh: Mesh, scale: ArrayLike = 1, rotate: ArrayLike = (0, 0, 0), translate: ArrayLike = (0, 0, 0)) -> "Shape":
+        """A surface, open or closed, or a solid's boundary, placed as a body is."""
+        placing: dict[str, object] = {"scale": scales(scale), "rotate": rotate, "translate": translate}
+        return cls({"shape": lib.TS_SHAPE_MESH, "mesh": mesh._handle, **placing}, mesh)
+
+
+def scales(scale: ArrayLike) -> ArrayLike:
+    return scale if np.ndim(scale) else np.full(3, scale)
+
+
+def vector_fields(name: str, vector: ArrayLike) -> dict[str, object]:
+    """One vector, or rows of (time, x, y, z)."""
+    if np.ndim(vector) != 2:
+        return {name: vector}
+    rows = [(time, value) for time, *value in floats(name, vector, -1, 4).tolist()]
+    return {"curve": ffi.new("ts_vector_key[]", rows), "curve_count": len(rows)}
+
+
+def number_fields(name: str, number: ArrayLike) -> dict[str, object]:
+    """One number, or rows of (time, value)."""
+    if np.ndim(number) == 0:
+        return {"value": floats(name, number).item()}
+    rows = floats(name, number, -1, 2).tolist()
+    return {"curve": ffi.new("ts_number_key[]", rows), "curve_count": len(rows)}
+
+
+@dataclass(frozen=True)
+class Key:
+    """One key of a motion, which is linear between keys and held beyond. It turns about x, then y, then z."""
+
+    time: float
+    translate: ArrayLike = (0, 0, 0)
+    rotate: ArrayLike = (0, 0, 0)
+
+
+def motion_keys(keys: Sequence[Key]) -> Any:
+    rows = [
+        (key.time, floats("translate", key.translate, 3).tolist(), floats("rotate", key.rotate, 3).tolist())
+        for key in keys
+    ]
+    return ffi.new("ts_motion_key[]", rows)
+
+
+def motion_fields(motion: Sequence[Key], pivot: ArrayLike | None) -> dict[str, object]:
+    about = None if pivot is None else floats("pivot", pivot, 3)
+    return {"motion": motion_keys(motion), "motion_count": len(motion), "pivot": about}

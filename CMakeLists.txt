@@ -67,6 +67,3 @@ if(TETSPRING_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-
-add_executable(bench_rays EXCLUDE_FROM_ALL bench/picking/rays.c)
-target_link_libraries(bench_rays PRIVATE tetspring)

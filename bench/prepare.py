@@ -17,12 +17,10 @@ BENCH = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tetspring"
 
 
-def build_driver() -> Path:
-    script = (
-        "source scripts/set-up.sh; install_packages build bench; configure build; cmake --build build -t bench_driver"
-    )
+def build_driver(name: str = "bench_driver") -> Path:
+    script = f"source scripts/set-up.sh; install_packages build bench; configure build; cmake --build build -t {name}"
     subprocess.run(["bash", "-ec", script], cwd=BENCH.parent, stdout=sys.stderr, check=True)
-    return BENCH.parent / "build" / "bench_driver"
+    return BENCH.parent / "build" / name
 
 
 def build_cuda(library: Path) -> None:

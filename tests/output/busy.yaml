@@ -17,6 +17,14 @@ bodies:
         motion: [{time: 0}, {time: 0.06, translate: [0, 0.01, 0], rotate: [10, 0, 0]}]
     loads:
       - {select: {vertices: [8]}, force: [[0, [0, 0, 0]], [1, [0, 0.1, 0]]]}
+  - name: lid
+    sheet: {size: [0.05, 0.05], cells: [2, 2]}
+    translate: [0.02, 0.115, 0.03]
+    velocity: [-6, -10, -4]
+    contact_thickness: 0.015
+    material: {young: 1.0e4, density: 500}
+    muscles: [{direction: [1, 0, 0], contraction: [[0, 0], [0.04, 0.1]]}]
+    probes: [{point: [0.02, 0.115, 0.03]}]
 colliders:
   - {name: floor, plane: {normal: [0, 1, 0]}}
   - {name: left, plane: {normal: [1, 0, 0]}}

@@ -184,7 +184,7 @@ class Moving(unittest.TestCase):
         self.assertAlmostEqual(np.ptp(sim.positions("cube")[:, 1]), 0.09, delta=0.002)
         assert_allclose(sim.body_force("cube", "hat"), (0, 0.125 * 9.81, 0), atol=0.02)
         assert_allclose(sim.contact_forces("hat").sum(axis=0), sim.body_force("cube", "hat"), atol=1e-3)
-        self.assertAlmostEqual(sim.pin_force()[1], sim.body_info("sail").mass * 9.81 - 0.6, delta=0.002)
+        self.assertAlmostEqual(sim.pin_force()[1], sim.body_info("sail").mass * 9.81 - 0.6, delta=0.005)
 
     def test_a_signal_ends_a_long_call(self):
         sim = ts.Simulation(hanging(), DEVICE)

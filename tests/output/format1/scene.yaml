@@ -12,5 +12,12 @@ bodies:
       - {name: rail, select: {vertices: [0]}, axes: z, motion: [{time: 0}, {time: 1, translate: [0, 0, 0.001]}]}
     loads:
       - {force: [0.1, 0, 0]}
+    pressure:
+      - {pascals: [[0, 0], [1, 500]]}
+  - name: lid
+    sheet: {size: [0.04, 0.04], cells: [1, 1]}
+    translate: [0.03, 0.103, 0.03]
+    velocity: [1, 0, 0]
+    friction: 1
 colliders:
   - {name: floor, plane: {point: [0, 0, 0], normal: [0, 1, 0]}, friction: 0.3}

@@ -58,11 +58,11 @@ INLINE float3 rub(const Step *step, float3 sliding, float most, float slip_limit
     float3 change = -times_plus3(*slip, DRAW_BACK_SHARE * step->per_length, sliding);
     float square = inner3(change, change);
     if (square > most * most)
-        change *= most * inverse_root(square + 1e-36f);
+        change *= most * inverse_root_of(square + 1e-36f);
     *slip = times_plus3(sliding + change, step->length, *slip);
     square = inner3(*slip, *slip);
     if (square > slip_limit * slip_limit)
-        *slip *= slip_limit * inverse_root(square);
+        *slip *= slip_limit * inverse_root_of(square);
     return change;
 }
 

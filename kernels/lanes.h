@@ -78,17 +78,28 @@ INLINE vec outer(vec a, vec b) {
 
 /* For x in a float's normal range. NVIDIA's own functions spend four instructions on the rest. */
 #ifdef ON_NVIDIA
-INLINE float inverse_root(float x) {
-    __asm__("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+#define ON_EACH_LANE(instruction, x)                                                                                   \
+    UNROLLED for (uint i = 0; i < sizeof(real) / sizeof(float);                                                        \
+                  i++) __asm__(instruction " %0, %0;" : "+f"(((float *)&(x))[i]))
+
+INLINE real inverse_root(real x) {
+    ON_EACH_LANE("rsqrt.approx.ftz.f32", x);
     return x;
 }
 
-INLINE float quotient(float dividend, float x) {
-    __asm__("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+INLINE real quotient(real dividend, real x) {
+    ON_EACH_LANE("rcp.approx.ftz.f32", x);
     return dividend * x;
+}
+
+/* The same for one number, whatever the lanes. */
+INLINE float inverse_root_of(float x) {
+    __asm__("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
 }
 #else
 #define inverse_root rsqrt
+#define inverse_root_of rsqrt
 #define quotient(dividend, x) ((dividend) / (x))
 #endif
 

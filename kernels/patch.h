@@ -101,6 +101,11 @@ INLINE bool sum_springs(const Material *material, const ts_patch *patch, global 
         global const uint *ahead = record_at(features, table, patch, springs, share->first[table]);
         int left = patch->spring_count[table] - share->first[table];
         Record next = share->record[table];
+#ifdef ONE_RECORD_EACH /* so the compiler can decode it once for all steps */
+        if (left > 0)
+            over |= sum_spring(material, table, &next, patch->owned, tile);
+        continue;
+#endif
         if (!IS_RESIDENT && left > 0)
             load_record(table, ahead, &next);
         ROLLED for (; left > 0; left -= GROUP) {

@@ -103,6 +103,8 @@ static void shift_tables(ts_sim *sim, ts_sim_body *body, extent before) {
     for (ts_patch *patch = layout->patches; patch != layout->patches + layout->patch_count; patch++) {
         for (uint32_t kind = 0; kind < TS_TABLES; kind++) {
             engine->spring_count += patch->spring_count[kind];
+            engine->most_records =
+                patch->spring_count[kind] > engine->most_records ? patch->spring_count[kind] : engine->most_records;
             for (uint32_t i = 0; features & TS_HAS_WIDE_CORNERS && i < patch->spring_count[kind]; i += TS_CHUNK)
                 add_to_each(layout->words + ts_spring_word(features, kind, patch->first_word[kind], i),
                             (size_t)TS_CHUNK * ts_corner_count(kind), before.vertices);

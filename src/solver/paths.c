@@ -6,7 +6,7 @@
 
 enum { SHARED_ARGUMENTS = TS_LAUNCH_ARGUMENT, RESERVED_LOCAL_BYTES = 64, SPARE_SUM_BYTES = 12 * TS_CHUNK };
 /* NVIDIA: what a compute unit has, and what measured best for a work-item of each kernel. */
-enum { UNIT_REGISTERS = 65536, FUSED_REGISTERS = 64, UNCUT_REGISTERS = 96, MAILBOX_REGISTERS = 128 };
+enum { UNIT_REGISTERS = 65536, FUSED_REGISTERS = 64, UNCUT_REGISTERS = 96, MAILBOX_REGISTERS = 248 };
 
 ts_patch_limits ts_path_limits(const ts_sim *sim, const ts_path *path, uint32_t features) {
     uint64_t local_bytes = sim->device->info.local_memory_bytes - RESERVED_LOCAL_BYTES - SPARE_SUM_BYTES;
@@ -136,6 +136,8 @@ static ts_status step_options(const ts_sim *sim, ts_pool *pool, char **options, 
     bool in_groups = !path->is_serial && path->kernels != TS_KERNELS_GATHER,
          resident = in_groups && path->kernels == TS_KERNELS_RESIDENT;
     char *shape = resident && engine->most_owned <= path->group ? "-DIN_REGISTERS" : "";
+    if (*shape && path->uses_mailbox && engine->most_records <= path->group)
+        shape = "-DIN_REGISTERS -DONE_RECORD_EACH";
     if (path->is_serial) {
         cl_uint lanes = 0;
         TS_TRY(ts_cl_check(

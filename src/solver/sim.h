@@ -147,9 +147,9 @@ typedef struct ts_engine {
     ts_path path;
     ts_sizes sizes;
     uint32_t patch_count, block_count, track_count, attachment_count, result_words;
-    uint32_t most_owned, most_vertices; /* in a patch */
-    size_t tile_bytes;                  /* of local memory, for the largest patch */
-    size_t spring_count;                /* copies included */
+    uint32_t most_owned, most_vertices, most_records; /* in a patch; records of one table */
+    size_t tile_bytes;                                /* of local memory, for the largest patch */
+    size_t spring_count;                              /* copies included */
     struct {
         cl_mem worlds, bodies, patches, springs, halos, state, attachments, tracks, external, results, felt;
         cl_mem snapshot, blocks, members, damping_work, fits, mailbox, temp, first_entry, slots;

@@ -49,7 +49,7 @@ static void compare_with_sun(const depth_map *sun) {
 
 ts_status renderer_create(renderer *own, bool is_thrifty, ts_error *error) {
     TRY(gl_make_programs(own->programs, error));
-    own->shadow_taps = is_thrifty ? 6 : 20;
+    own->shadow_taps = is_thrifty ? 6 : 12;
     own->sun = make_depth_map(SUN_DEPTHS_UNIT, is_thrifty ? 512 : 1024);
     own->sky = make_depth_map(SKY_DEPTHS_UNIT, 256);
     compare_with_sun(&own->sun);

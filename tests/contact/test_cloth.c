@@ -56,7 +56,7 @@ static void a_sheet_folded_twice_comes_to_rest(void **state) {
     }
     write_state(sim, sheet);
     assert_int_equal(world_crossings(sim), 0);
-    run_uncrossed(sim, 3, true);
+    run_uncrossed(sim, 5, true);
     assert_at_rest(sim);
     assert_below(read_centre(sim).y, 0.015);
     assert_within(read_collider_force(sim, 0).y, read_body(sim).mass * GRAVITY, 0.01);

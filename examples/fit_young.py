@@ -6,6 +6,7 @@ With no argument, the measurement is that of a simulated bar of 4 MPa.
 import sys
 
 import numpy as np
+
 import tetspring as ts
 
 BAR = ts.Mesh.box((0.2, 0.02, 0.02), (40, 4, 4))

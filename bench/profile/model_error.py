@@ -17,7 +17,7 @@ CLEAR_DIFFERENCE = 5
 
 
 def name_of(rung: Rung) -> str:
-    return rung["order"] or rung["kernels"]
+    return str(rung["order"] or rung["kernels"])
 
 
 def print_hits(ladders: dict[str, list[Rung]]) -> None:

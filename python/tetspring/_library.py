@@ -112,19 +112,21 @@ def _shaped(name: str, values: ArrayLike, shape: tuple[int, ...], kinds: str) ->
 
 def floats(name: str, values: ArrayLike, *shape: int) -> Floats:
     """A size of -1 allows any."""
-    return np.require(_shaped(name, values, shape, "fiu"), np.float64, "CA")
+    return np.require(_shaped(name, values, shape, "fiu"), np.float64, ("C", "A"))
 
 
 def indices(name: str, values: ArrayLike, *shape: int) -> Indices:
     array = _shaped(name, values, shape, "iu")
     if array.size and not 0 <= int(array.min()) <= int(array.max()) < 2**32:
         raise BadInput(f"`{name}` must hold numbers from 0 to 2^32 - 1, not from {array.min()} to {array.max()}")
-    return np.require(array, np.uint32, "CA")
+    return np.require(array, np.uint32, ("C", "A"))
 
 
 def pointer(array: NDArray[Any] | None) -> Any:
     """It keeps the array alive."""
-    return ffi.NULL if array is None else ffi.from_buffer("double[]" if array.dtype.kind == "f" else "uint32_t[]", array)
+    return (
+        ffi.NULL if array is None else ffi.from_buffer("double[]" if array.dtype.kind == "f" else "uint32_t[]", array)
+    )
 
 
 def copied(start: Any, rows: int, columns: int, dtype: type[np.generic]) -> NDArray[Any]:

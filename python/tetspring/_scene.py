@@ -28,7 +28,17 @@ from ._library import (
     text,
 )
 from ._mesh import Mesh
-from ._values import Key, Material, Select, Shape, material_definition, motion_fields, number_fields, scales, vector_fields
+from ._values import (
+    Key,
+    Material,
+    Select,
+    Shape,
+    material_definition,
+    motion_fields,
+    number_fields,
+    scales,
+    vector_fields,
+)
 
 
 def _as_yaml(value: object) -> str:
@@ -157,7 +167,15 @@ class Scene:
         self._change(lib.ts_scene_add_pressure, self._number("body", body), definition.c)
         return self._count("actuator") - 1
 
-    def add_muscle(self, body: int | str, select: Select, direction: ArrayLike, contraction: ArrayLike = 0, *, name: str | None = None) -> int:
+    def add_muscle(
+        self,
+        body: int | str,
+        select: Select,
+        direction: ArrayLike,
+        contraction: ArrayLike = 0,
+        *,
+        name: str | None = None,
+    ) -> int:
         """`contraction` is the share of its length that it would lose if free: one number, or rows of (time, value)."""
         definition = Definition("actuator", name=name, select=select._definition, direction=direction)
         definition.update(**number_fields("contraction", contraction))
@@ -169,7 +187,15 @@ class Scene:
         self._change(lib.ts_scene_add_probe, self._number("body", body), c_name, pointer(floats("point", point, 3)))
         return self._count("probe") - 1
 
-    def set_wind(self, velocity: ArrayLike, *, density: float | None = None, drag: float | None = None, lift: float | None = None, gusts: float | None = None) -> None:
+    def set_wind(
+        self,
+        velocity: ArrayLike,
+        *,
+        density: float | None = None,
+        drag: float | None = None,
+        lift: float | None = None,
+        gusts: float | None = None,
+    ) -> None:
         """`velocity` is one vector, or rows of (time, x, y, z)."""
         definition = Definition("wind", density=density, drag=drag, lift=lift, gusts=gusts)
         definition.update(**vector_fields("velocity", velocity))

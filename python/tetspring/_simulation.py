@@ -191,7 +191,10 @@ class Simulation:
         world: int = 0,
     ) -> None:
         """What is None stays as it is."""
-        arrays = self._per_vertex("positions", positions, world, body), self._per_vertex("velocities", velocities, world, body)
+        arrays = (
+            self._per_vertex("positions", positions, world, body),
+            self._per_vertex("velocities", velocities, world, body),
+        )
         call(lib.ts_sim_set_state, *self._place(world, "body", body), *arrays)
 
     def set_forces(self, body: int | str, forces: ArrayLike | None, *, world: int = 0) -> None:
@@ -215,7 +218,12 @@ class Simulation:
     def body_force(self, by: int | str, on: int | str, *, world: int = 0) -> Floats:
         """The same for what one body put on another."""
         force = np.empty(3)
-        call(lib.ts_sim_get_body_force, *self._place(world, "body", by), self._place(world, "body", on)[2], pointer(force))
+        call(
+            lib.ts_sim_get_body_force,
+            *self._place(world, "body", by),
+            self._place(world, "body", on)[2],
+            pointer(force),
+        )
         return force
 
     def contact_forces(self, body: int | str = 0, *, world: int = 0) -> Floats:

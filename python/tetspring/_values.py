@@ -101,7 +101,9 @@ class Shape:
         return cls({"shape": lib.TS_SHAPE_CAPSULE, "point": start, "to": end, "radius": radius})
 
     @classmethod
-    def mesh(cls, mesh: Mesh, scale: ArrayLike = 1, rotate: ArrayLike = (0, 0, 0), translate: ArrayLike = (0, 0, 0)) -> "Shape":
+    def mesh(
+        cls, mesh: Mesh, scale: ArrayLike = 1, rotate: ArrayLike = (0, 0, 0), translate: ArrayLike = (0, 0, 0)
+    ) -> "Shape":
         """A surface, open or closed, or a solid's boundary, placed as a body is."""
         placing: dict[str, object] = {"scale": scales(scale), "rotate": rotate, "translate": translate}
         return cls({"shape": lib.TS_SHAPE_MESH, "mesh": mesh._handle, **placing}, mesh)

@@ -53,7 +53,8 @@ static ts_status write_page(const job *work, ts_error *error) {
 
 static bool is_same_file(const char *one, const char *other) {
     struct stat first, second;
-    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state) {
@@ -76,7 +77,8 @@ static error_t parse(int key, char *argument, struct argp_state *state) {
         work->profile_def.counters = false;
         return 0;
     case ARGP_KEY_END:
-        if (work->page_path && (ts_mesh_is_known_format(work->page_path) || is_same_file(work->page_path, work->input.path)))
+        if (work->page_path &&
+            (ts_mesh_is_known_format(work->page_path) || is_same_file(work->page_path, work->input.path)))
             argp_error(state, "--html takes the page to write, and \"%s\" is an input", work->page_path);
         return 0;
     default:

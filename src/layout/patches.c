@@ -66,6 +66,7 @@ static ts_status list_halos(cutter *cut, ts_error *error) {
                     if (cut->patch_of[*vertex] == index || seen_by[*vertex] == index + 1)
                         continue;
                     seen_by[*vertex] = index + 1;
+                    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room was reserved above */
                     layout->halos[layout->halo_count++] = layout->place_of[*vertex];
                 }
             }

@@ -22,7 +22,7 @@ static inline uint32_t ts_welded(const ts_elements *elements, uint32_t vertex) {
 /* Splits the cells of elements->dimension. */
 ts_status ts_split_cells(ts_draft *draft, ts_elements *elements);
 /* Cuts a polygon into corner_count - 2 triangles. `effort` counts the work on concave ones, over a whole mesh. */
-ts_status ts_split_polygon(const double *positions, ts_cell polygon, uint32_t *triangles, int64_t *effort,
+ts_status ts_split_polygon(const double *positions, ts_cell cell, uint32_t *triangles, int64_t *effort,
                            ts_error *error);
 ts_status ts_weld_triangles(ts_draft *draft, ts_elements *elements);
 /* Orients tets, and drops flat and repeated elements. */

@@ -27,6 +27,7 @@ static ts_status put(walk *self, const char *name, const char *other, const char
             TS_TRY(ts_pool_print(self->pool, &self->names[self->count], error, "%s%s%s%.*s", name, *other ? "." : "",
                                  other, length, endings));
         if (self->sim)
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it cannot count the words */
             self->readings[self->count] = *values;
         endings += length + (endings[length] == ' ');
     }

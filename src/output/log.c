@@ -27,6 +27,7 @@ static bool is_formula(const char *name) {
 static ts_status add_cell(line *out, const char *name, ts_error *error) {
     TS_RESERVE(out->pool, out->text, out->capacity, out->length + 2 * strlen(name) + sizeof "\"'\",", error);
     const char *quote = strpbrk(name, ",;\"\r\n") || name[0] == ' ' ? "\"" : "";
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): room was reserved above */
     char *end = stpcpy(stpcpy(out->text + out->length, quote), is_formula(name) ? "'" : "");
     for (const char *letter = name; *letter; letter++) {
         if (*letter == '"')

@@ -79,7 +79,8 @@ ts_status ts_measure_ceilings(ts_device *device, const ts_machine *machine, ts_c
                          CHUNK_BYTES, TILE, on.group, machine->is_gpu ? " -DON_GPU" : ""));
     TS_TRY(ts_program_get(device, "ceilings.cl", options, &on.program, error));
     uint64_t room = least(device->largest_buffer, device->info.memory_bytes - device->allocated_bytes);
-    uint64_t bytes = least(TIMES_THE_CACHE * machine->shared_bytes + LEAST_MEMORY, room < CHUNK_BYTES ? CHUNK_BYTES : room);
+    uint64_t bytes =
+        least(TIMES_THE_CACHE * machine->shared_bytes + LEAST_MEMORY, room < CHUNK_BYTES ? CHUNK_BYTES : room);
     TS_TRY(ts_buffer_create(&resources, bytes / CHUNK_BYTES * CHUNK_BYTES, NULL, &on.data, error));
 
     double items = (double)on.group, lanes = machine->is_gpu ? items : CPU_LANES;

@@ -49,22 +49,23 @@ static frame frame_around(const point *points, size_t count, const ts_ceilings *
         least = fmin(least, points[i].intensity / 1.2);
         greatest = fmax(greatest, points[i].intensity);
     }
-    return (frame){(int)floor(log10(least)), (int)ceil(log10(greatest)), (int)floor(log10(points[count - 1].rate / 1.5)),
-                   (int)ceil(log10(1.3e-9 * most->flops))};
+    return (frame){(int)floor(log10(least)), (int)ceil(log10(greatest)),
+                   (int)floor(log10(points[count - 1].rate / 1.5)), (int)ceil(log10(1.3e-9 * most->flops))};
 }
 
 static void draw_axes(const frame *axes, FILE *out) {
     for (int power = axes->left; power <= axes->right; power++) {
         double x = x_of(axes, pow(10, power));
-        fprintf(out, "<path class=grid d=\"M%.1f %dV%d\"/><text x=%.1f y=%d text-anchor=middle>%g</text>\n", x, TOP, BOTTOM, x,
-                BOTTOM + 18, pow(10, power));
+        fprintf(out, "<path class=grid d=\"M%.1f %dV%d\"/><text x=%.1f y=%d text-anchor=middle>%g</text>\n", x, TOP,
+                BOTTOM, x, BOTTOM + 18, pow(10, power));
     }
     for (int power = axes->bottom; power <= axes->top; power++) {
         double y = y_of(axes, pow(10, power));
-        fprintf(out, "<path class=grid d=\"M%d %.1fH%d\"/><text x=%d y=%.1f text-anchor=end>%g</text>\n", LEFT, y, RIGHT,
-                LEFT - 6, y + 4, pow(10, power));
+        fprintf(out, "<path class=grid d=\"M%d %.1fH%d\"/><text x=%d y=%.1f text-anchor=end>%g</text>\n", LEFT, y,
+                RIGHT, LEFT - 6, y + 4, pow(10, power));
     }
-    fprintf(out, "<text transform=\"translate(11 %d) rotate(-90)\" text-anchor=middle>GFLOP/s (model)</text>\n", (TOP + BOTTOM) / 2);
+    fprintf(out, "<text transform=\"translate(11 %d) rotate(-90)\" text-anchor=middle>GFLOP/s (model)</text>\n",
+            (TOP + BOTTOM) / 2);
 }
 
 /* The slope of one bandwidth, with its name along it, just short of the ridge. */
@@ -72,9 +73,11 @@ static void draw_slope(const frame *axes, const char *name, double bandwidth, do
     double start = fmax(pow(10, axes->left), pow(10, axes->bottom) / bandwidth);
     double x = x_of(axes, peak / bandwidth), y = y_of(axes, peak);
     double from_x = x_of(axes, start), from_y = y_of(axes, start * bandwidth);
-    fprintf(out, "<path class=\"roof%s\" d=\"M%.1f %.1fL%.1f %.1f\"/>\n", is_lower ? " lower" : "", from_x, from_y, x, y);
-    fprintf(out, "<text transform=\"translate(%.1f %.1f) rotate(%.1f)\" x=-16 y=%d text-anchor=end>%s, %s GB/s</text>\n", x, y,
-            atan2(y - from_y, x - from_x) * 180 / M_PI, is_lower ? 17 : -8, name, ts_number(bandwidth).text);
+    fprintf(out, "<path class=\"roof%s\" d=\"M%.1f %.1fL%.1f %.1f\"/>\n", is_lower ? " lower" : "", from_x, from_y, x,
+            y);
+    fprintf(out,
+            "<text transform=\"translate(%.1f %.1f) rotate(%.1f)\" x=-16 y=%d text-anchor=end>%s, %s GB/s</text>\n", x,
+            y, atan2(y - from_y, x - from_x) * 180 / M_PI, is_lower ? 17 : -8, name, ts_number(bandwidth).text);
 }
 
 /* Points crowd together, so their names are pushed apart downwards and joined to them by lines. */
@@ -87,13 +90,16 @@ static void draw_points(const frame *axes, const point *points, size_t count, co
         double x = x_of(axes, points[i].intensity), y = y_of(axes, points[i].rate);
         double from = points[i].rung->kernels == TS_KERNELS_GATHER ? gather_x : x, side = from > RIGHT - 140 ? -1 : 1;
         last = fmin(fmax(y, last + LINE), BOTTOM - LINE * ((double)(count - i) - 0.5));
-        fprintf(out, "<path class=leader d=\"M%.1f %.1fL%.1f %.1f\"/><text class=name x=%.1f y=%.1f text-anchor=%s>%s</text>\n", x,
-                y, from + side * 28, last, from + side * 32, last + 4, side > 0 ? "start" : "end", ts_rung_name(points[i].rung).text);
+        fprintf(
+            out,
+            "<path class=leader d=\"M%.1f %.1fL%.1f %.1f\"/><text class=name x=%.1f y=%.1f text-anchor=%s>%s</text>\n",
+            x, y, from + side * 28, last, from + side * 32, last + 4, side > 0 ? "start" : "end",
+            ts_rung_name(points[i].rung).text);
     }
     for (size_t i = 0; i < count; i++)
-        fprintf(out, "<circle%s cx=%.1f cy=%.1f r=6><title>%s: %s GFLOP/s</title></circle>\n", points[i].rung == own ? " class=own" : "",
-                x_of(axes, points[i].intensity), y_of(axes, points[i].rate), ts_rung_name(points[i].rung).text,
-                ts_number(points[i].rate).text);
+        fprintf(out, "<circle%s cx=%.1f cy=%.1f r=6><title>%s: %s GFLOP/s</title></circle>\n",
+                points[i].rung == own ? " class=own" : "", x_of(axes, points[i].intensity), y_of(axes, points[i].rate),
+                ts_rung_name(points[i].rung).text, ts_number(points[i].rate).text);
 }
 
 void ts_draw_roofline(const ts_profile *profile, FILE *out) {
@@ -107,18 +113,25 @@ void ts_draw_roofline(const ts_profile *profile, FILE *out) {
         counted += points[i].is_counted;
     fprintf(out, "<svg class=roofline viewBox=\"0 0 %d %d\" role=img aria-label=Roofline>\n", WIDTH, HEIGHT);
     draw_axes(&axes, out);
-    fprintf(out, "<text x=%d y=%d text-anchor=middle>operations for each byte moved through the %s cache (bytes: %s)</text>\n",
-            (LEFT + RIGHT) / 2, HEIGHT - 6, cache, counted == count ? "counter" : counted ? "counter or model" : "model");
+    fprintf(
+        out,
+        "<text x=%d y=%d text-anchor=middle>operations for each byte moved through the %s cache (bytes: %s)</text>\n",
+        (LEFT + RIGHT) / 2, HEIGHT - 6, cache,
+        counted == count ? "counter"
+        : counted        ? "counter or model"
+                         : "model");
     draw_slope(&axes, "memory", 1e-9 * most->memory, peak, most->memory <= most->shared, out);
     draw_slope(&axes, ts_words_of("%s cache", cache).text, 1e-9 * most->shared, peak, most->memory > most->shared, out);
-    fprintf(out, "<path class=roof d=\"M%.1f %.1fH%d\"/><text x=%d y=%.1f text-anchor=end>arithmetic, %s GFLOP/s</text>\n",
-            x_of(&axes, most->flops / fmax(most->shared, most->memory)), y_of(&axes, peak), RIGHT, RIGHT - 8, y_of(&axes, peak) - 7,
-            ts_number(peak).text);
+    fprintf(out,
+            "<path class=roof d=\"M%.1f %.1fH%d\"/><text x=%d y=%.1f text-anchor=end>arithmetic, %s GFLOP/s</text>\n",
+            x_of(&axes, most->flops / fmax(most->shared, most->memory)), y_of(&axes, peak), RIGHT, RIGHT - 8,
+            y_of(&axes, peak) - 7, ts_number(peak).text);
     draw_points(&axes, points, count, profile->own, out);
     fputs("</svg>\n", out);
 }
 
-/* Shades go by the logarithm, on a scale that all orders of a mesh share: a whole row's edges in one cell is darkest. */
+/* Shades go by the logarithm, on a scale that all orders of a mesh share: a whole row's edges in one cell is darkest.
+ */
 static int shade_of(uint32_t edges, double in_row) {
     return edges == 0 ? 0 : (int)fmin(fmax(SHADES + 1 + log(edges / in_row) / log(4), 1), SHADES);
 }

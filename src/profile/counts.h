@@ -11,9 +11,9 @@ typedef enum ts_count {
     TS_L1_LOOKUPS,
     TS_SHARED_HITS, /* in the cache that all compute units share */
     TS_SHARED_LOOKUPS,
-    TS_MOVED_BYTES,  /* between the compute units' own caches and the shared one */
-    TS_MEMORY_BYTES, /* between the shared cache and memory */
-    TS_REQUESTS,     /* loads and stores of a whole warp */
+    TS_MOVED_BYTES,     /* between the compute units' own caches and the shared one */
+    TS_MEMORY_BYTES,    /* between the shared cache and memory */
+    TS_REQUESTS,        /* loads and stores of a whole warp */
     TS_REQUEST_SECTORS, /* the distinct ones of each */
     TS_FLOPS,
     TS_CORNER_READS, /* from local memory */

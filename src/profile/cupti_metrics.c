@@ -4,9 +4,14 @@
 
 #include <stdio.h>
 
-#define OF_PEAK(name, count) {name ".avg.pct_of_peak_sustained_elapsed", count, TS_METRIC_PERCENT_OF_PEAK, 1}
+#define OF_PEAK(name, count)                                                                                           \
+    { name ".avg.pct_of_peak_sustained_elapsed", count, TS_METRIC_PERCENT_OF_PEAK, 1 }
 #define L2_HITS(name)                                                                                                  \
-    {{"lts__t_sectors.sum", TS_SHARED_LOOKUPS, TS_METRIC_SUM, 1}, {name, TS_SHARED_HITS, TS_METRIC_PERCENT_OF_LAST, 1}}
+    {                                                                                                                  \
+        {"lts__t_sectors.sum", TS_SHARED_LOOKUPS, TS_METRIC_SUM, 1}, {                                                 \
+            name, TS_SHARED_HITS, TS_METRIC_PERCENT_OF_LAST, 1                                                         \
+        }                                                                                                              \
+    }
 
 /* The metrics of a row go in one pass. Of the rows for one count, the first that the chip has is used. */
 static const ts_metric rows[][2] = {
@@ -31,7 +36,8 @@ ts_status ts_cupti_load(void **library, ts_error *error) {
     if (!*library)
         *library = dlopen(path, RTLD_NOW | RTLD_NODELETE);
     if (!*library)
-        return TS_FAIL(error, TS_DEVICE_FAILED, "%s did not load: add the CUDA toolkit's CUPTI to LD_LIBRARY_PATH", name);
+        return TS_FAIL(error, TS_DEVICE_FAILED, "%s did not load: add the CUDA toolkit's CUPTI to LD_LIBRARY_PATH",
+                       name);
     return TS_OK;
 }
 

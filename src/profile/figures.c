@@ -1,6 +1,7 @@
 #include "profile/report.h"
 
-#define PERCENT(key, label) {key, "percent", label, "%"}
+#define PERCENT(key, label)                                                                                            \
+    { key, "percent", label, "%" }
 
 const ts_figure_name ts_figure_names[TS_FIGURES] = {
     [TS_FIGURE_CACHE_HIT] = PERCENT("cache_hit", "L1 cache hits"),

@@ -49,11 +49,12 @@ static void write_summary(const ts_profile *profile, FILE *out) {
     for (size_t i = 0; i < sizeof shown / sizeof *shown; i++) {
         ts_figure figure = ts_figure_of(profile, &own->step, shown[i]);
         if (isfinite(figure.value))
-            fprintf(out, "<div class=tile><b>%s <span class=%s>%s</span></b>%s</div>\n", with_unit(figure, shown[i]).text,
-                    ts_source_name(figure), ts_source_name(figure), ts_figure_label(profile, shown[i]).text);
+            fprintf(out, "<div class=tile><b>%s <span class=%s>%s</span></b>%s</div>\n",
+                    with_unit(figure, shown[i]).text, ts_source_name(figure), ts_source_name(figure),
+                    ts_figure_label(profile, shown[i]).text);
     }
-    fprintf(out, "</div>\n<section class=verdict><h2>%s</h2><p>%s</p></section>\n", ts_limit_sentence(profile, own).text,
-            ts_remedy_sentence(profile).text);
+    fprintf(out, "</div>\n<section class=verdict><h2>%s</h2><p>%s</p></section>\n",
+            ts_limit_sentence(profile, own).text, ts_remedy_sentence(profile).text);
 }
 
 static ts_words colour_of(const ts_rung *rung, size_t kernel) {
@@ -66,7 +67,8 @@ static void write_bar(const ts_rung *rung, double longest, FILE *out) {
     fprintf(out, "<td class=bar><div style=\"width:%.2f%%\">", 100 * rung->step.seconds / longest);
     for (size_t i = 0; i < rung->cost_count; i++)
         fprintf(out, "<i class=%s style=\"flex:%.3f\" title=\"%s: %s &micro;s\"></i>", colour_of(rung, i).text,
-                ts_share_of(rung, rung->costs[i].seconds), rung->costs[i].name, ts_number(1e6 * rung->costs[i].seconds).text);
+                ts_share_of(rung, rung->costs[i].seconds), rung->costs[i].name,
+                ts_number(1e6 * rung->costs[i].seconds).text);
     fprintf(out, "<i class=idle style=\"flex:%.3f\"></i></div>", ts_share_of(rung, ts_idle_seconds(rung)));
 }
 
@@ -77,7 +79,9 @@ static void write_legend(const ts_profile *profile, FILE *out) {
         fprintf(out, "<span><i class=%s></i>%s</span> ", colour_of(gather, i).text, gather->costs[i].name);
     if (profile->rung_count > 1 || gather->kernels != TS_KERNELS_GATHER)
         fputs("<span><i class=k0></i>all in one kernel</span> ", out);
-    fputs("<span><i class=other></i>damping, snapshots, readings</span> <span><i class=idle></i>between kernels</span></p>\n", out);
+    fputs("<span><i class=other></i>damping, snapshots, readings</span> <span><i class=idle></i>between "
+          "kernels</span></p>\n",
+          out);
 }
 
 static void write_ladder(const ts_profile *profile, FILE *out) {
@@ -85,8 +89,10 @@ static void write_ladder(const ts_profile *profile, FILE *out) {
     double longest = 0;
     for (const ts_rung *rung = profile->rungs; rung != end; rung++)
         longest = rung->refusal ? longest : fmax(longest, rung->step.seconds);
-    fputs("<section><h2>The ladder</h2><p>The wall time of one step on each path. The one in use is bold.</p>\n<table><tr>"
-          "<th>path<th><th>&micro;s a step<th>speed-up<th>L1 hits<th>local hits<th>ALU use<th>limit\n", out);
+    fputs("<section><h2>The ladder</h2><p>The wall time of one step on each path. The one in use is "
+          "bold.</p>\n<table><tr>"
+          "<th>path<th><th>&micro;s a step<th>speed-up<th>L1 hits<th>local hits<th>ALU use<th>limit\n",
+          out);
     for (const ts_rung *rung = profile->rungs; rung != end; rung++) {
         fprintf(out, "<tr%s><td>%s", rung == profile->own ? " class=own" : "", ts_rung_name(rung).text);
         if (rung->refusal) {
@@ -95,7 +101,8 @@ static void write_ladder(const ts_profile *profile, FILE *out) {
         }
         write_bar(rung, longest, out);
         fprintf(out, "<td>%s<td>%s%s", ts_number(1e6 * rung->step.seconds).text,
-                baseline ? ts_number(baseline->step.seconds / rung->step.seconds).text : "", baseline ? "&times;" : "&ndash;");
+                baseline ? ts_number(baseline->step.seconds / rung->step.seconds).text : "",
+                baseline ? "&times;" : "&ndash;");
         write_cell(profile, &rung->step, TS_FIGURE_CACHE_HIT, out);
         write_cell(profile, &rung->step, TS_FIGURE_LOCAL_HIT, out);
         write_cell(profile, &rung->step, TS_FIGURE_ALU, out);
@@ -114,10 +121,12 @@ static void write_pattern(const char *name, const ts_pattern *pattern, FILE *out
 
 static void write_patterns(const ts_profile *profile, FILE *out) {
     fputs("<section><h2>Adjacency, before and after reordering</h2><p>Each edge is a dot at the places of its two "
-          "vertices in memory. Near the diagonal, neighbours share cache lines.</p>\n<div class=patterns>\n", out);
+          "vertices in memory. Near the diagonal, neighbours share cache lines.</p>\n<div class=patterns>\n",
+          out);
     write_pattern("as in the file", &profile->file_pattern, out);
     for (const ts_rung *rung = profile->rungs; rung != profile->rungs + profile->rung_count; rung++) {
-        bool says_more = rung->order != TS_ORDER_FILE && (rung->kernels != TS_KERNELS_RESIDENT || profile->rung_count == 1);
+        bool says_more =
+            rung->order != TS_ORDER_FILE && (rung->kernels != TS_KERNELS_RESIDENT || profile->rung_count == 1);
         if (!rung->refusal && says_more)
             write_pattern(ts_rung_name(rung).text, &rung->pattern, out);
     }
@@ -142,7 +151,8 @@ static void write_kernels(const ts_profile *profile, const ts_rung *rung, FILE *
     for (ts_figure_kind kind = 0; kind < TS_FIGURES; kind++) {
         if (!isfinite(ts_figure_of(profile, &rung->step, kind).value))
             continue;
-        fprintf(out, "\n<tr%s><td>%s", *ts_figure_names[kind].label == ' ' ? " class=part" : "", ts_figure_label(profile, kind).text);
+        fprintf(out, "\n<tr%s><td>%s", *ts_figure_names[kind].label == ' ' ? " class=part" : "",
+                ts_figure_label(profile, kind).text);
         for (size_t i = 0; i < count; i++)
             write_cell(profile, columns[i], kind, out);
     }
@@ -152,13 +162,15 @@ static void write_kernels(const ts_profile *profile, const ts_rung *rung, FILE *
 ts_status ts_write_html(const ts_profile *profile, FILE *out, ts_error *error) {
     (void)error;
     fputs("<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
-          "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n", out);
+          "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n",
+          out);
     write_element("<title>", profile->title, ": tetspring profile</title>\n", out);
     fprintf(out, "<style>\n%s</style>\n", ts_source_find(ts_page_files, "page.css")->text);
     write_summary(profile, out);
     write_ladder(profile, out);
     fputs("<section><h2>Roofline</h2><p>The roofs were measured on this device. Far below them, a step is held by "
-          "launches, local memory or waiting.</p>\n", out);
+          "launches, local memory or waiting.</p>\n",
+          out);
     ts_draw_roofline(profile, out);
     fputs("</section>\n", out);
     write_patterns(profile, out);
@@ -166,9 +178,11 @@ ts_status ts_write_html(const ts_profile *profile, FILE *out, ts_error *error) {
     if (ts_baseline(profile) && ts_baseline(profile) != profile->own)
         write_kernels(profile, ts_baseline(profile), out);
     fputs("<footer><p>Times are measured. <span class=counter>c</span> marks a hardware counter and <span "
-          "class=model>m</span> the model.</p>\n", out);
+          "class=model>m</span> the model.</p>\n",
+          out);
     write_element("<p>", ts_describe_sources(profile).text, "</p>\n", out);
     fprintf(out, "<p>%s</p>\n<p>An empty launch takes %s &micro;s, and a step has %.3g.</p></footer>\n</html>\n",
-            ts_describe_caches(&profile->machine).text, ts_number(1e6 * profile->ceilings.launch).text, profile->own->step.launches);
+            ts_describe_caches(&profile->machine).text, ts_number(1e6 * profile->ceilings.launch).text,
+            profile->own->step.launches);
     return TS_OK;
 }

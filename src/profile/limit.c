@@ -40,8 +40,9 @@ ts_limit ts_limit_of(const ts_profile *profile, const ts_rung *rung) {
 ts_words ts_limit_sentence(const ts_profile *profile, const ts_rung *rung) {
     pressure highest = highest_pressure(profile, rung);
     const char *rest = highest.use.value >= BUSY ? ""
-                       : profile->machine.is_gpu ? ", and the rest of the time goes to waiting for loads and barriers"
-                                                 : ", and the rest of the time goes to integer work and to waiting for loads";
+                       : profile->machine.is_gpu
+                           ? ", and the rest of the time goes to waiting for loads and barriers"
+                           : ", and the rest of the time goes to integer work and to waiting for loads";
     return ts_words_of("The %s is %s: %s %.0f%% of %s (%s)%s.", *rest ? "nearest limit" : "limit",
                        ts_limit_names[highest.limit], highest.what, highest.use.value, highest.of,
                        highest.limit == TS_LIMIT_LAUNCHES ? "timed" : ts_source_name(highest.use), rest);
@@ -57,7 +58,8 @@ ts_words ts_remedy_sentence(const ts_profile *profile) {
     const char *order = ts_order_name(best);
     if (own->step.seconds > WORTH_CHANGING * best->step.seconds)
         return ts_words_of("--set solver.kernels=%s%s%s made the step %.1f times as fast.", ts_kernels_name(best),
-                           order ? " --set solver.order=" : "", order ? order : "", own->step.seconds / best->step.seconds);
+                           order ? " --set solver.order=" : "", order ? order : "",
+                           own->step.seconds / best->step.seconds);
     if (!baseline || baseline == own)
         return ts_words_of("No other path is clearly faster.");
     return ts_words_of("No other path is clearly faster; this one is %.1f times as fast as gather in the file's order.",

@@ -10,13 +10,13 @@ typedef struct ts_machine {
     bool is_gpu;
     bool is_guessed; /* the driver does not tell all of these */
     uint32_t units;
-    uint32_t warp;                 /* work-items whose loads make one request; a vector on a CPU */
-    uint32_t line, sector;         /* bytes: a cache finds room for a line, and fetches a sector */
-    uint64_t l1_bytes, l2_bytes;   /* of each unit; a GPU has no L2 of its own */
-    uint64_t shared_bytes;         /* of the last cache */
-    uint64_t local_bytes;          /* of each unit; 0 where local memory is ordinary memory */
-    bool local_takes_l1;           /* they are one store */
-    uint32_t unit_items;           /* work-items that a GPU's unit holds at once */
+    uint32_t warp;               /* work-items whose loads make one request; a vector on a CPU */
+    uint32_t line, sector;       /* bytes: a cache finds room for a line, and fetches a sector */
+    uint64_t l1_bytes, l2_bytes; /* of each unit; a GPU has no L2 of its own */
+    uint64_t shared_bytes;       /* of the last cache */
+    uint64_t local_bytes;        /* of each unit; 0 where local memory is ordinary memory */
+    bool local_takes_l1;         /* they are one store */
+    uint32_t unit_items;         /* work-items that a GPU's unit holds at once */
 } ts_machine;
 
 ts_machine ts_machine_of(const ts_device *device);

@@ -26,7 +26,8 @@ static void add_up_step(ts_rung *rung) {
 }
 
 /* Counters that fail cost the profile only their figures. `counters` may be NULL. */
-static ts_status climb(ts_profile *profile, ts_twin *twin, const ts_counters *counters, ts_rung *rung, ts_error *error) {
+static ts_status climb(ts_profile *profile, ts_twin *twin, const ts_counters *counters, ts_rung *rung,
+                       ts_error *error) {
     TS_TRY(ts_twin_take_path(twin, rung->kernels, rung->order, error));
     TS_TRY(ts_time_rung(twin, rung, error));
     ts_error cause;
@@ -86,7 +87,8 @@ static ts_status take_profile(ts_profile *profile, const ts_sim *sim, const ts_p
     TS_TRY(ts_sized_take_def(&def, sizeof def, given, error));
     if (!sim)
         return TS_FAIL(error, TS_BAD_INPUT, "a profile needs a simulation");
-    TS_TRY(ts_pool_print(&profile->pool, &profile->title, error, "%s", def.title ? def.title : sim->bodies[0].model->body->name));
+    TS_TRY(ts_pool_print(&profile->pool, &profile->title, error, "%s",
+                         def.title ? def.title : sim->bodies[0].model->body->name));
     for (const ts_sim_body *body = sim->bodies; body != sim->bodies + sim->body_count; body++) {
         profile->vertices += body->model->simulated;
         for (size_t kind = 0; kind < TS_KINDS; kind++)

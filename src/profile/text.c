@@ -22,10 +22,11 @@ static void write_name(const char *name, FILE *out) {
 static void write_head(const ts_profile *profile, FILE *out) {
     const ts_ceilings *most = &profile->ceilings;
     write_name(profile->title, out);
-    fprintf(out, ": %s\n%s on %s\n", ts_describe_springs(profile).text, ts_rung_name(profile->own).text, profile->device.name);
+    fprintf(out, ": %s\n%s on %s\n", ts_describe_springs(profile).text, ts_rung_name(profile->own).text,
+            profile->device.name);
     fprintf(out, "Measured ceilings: memory %s GB/s, shared cache %s GB/s, local memory %s GB/s, %s GFLOP/s\n\n",
-            ts_number(1e-9 * most->memory).text, ts_number(1e-9 * most->shared).text, ts_number(1e-9 * most->local).text,
-            ts_number(1e-9 * most->flops).text);
+            ts_number(1e-9 * most->memory).text, ts_number(1e-9 * most->shared).text,
+            ts_number(1e-9 * most->local).text, ts_number(1e-9 * most->flops).text);
 }
 
 static void write_times(const ts_rung *rung, FILE *out) {
@@ -52,7 +53,8 @@ static void write_figures(const ts_profile *profile, const ts_rung *rung, FILE *
         ts_figure whole = ts_figure_of(profile, &rung->step, kind);
         if (!isfinite(whole.value))
             continue;
-        fprintf(out, "%-*s", LABEL, ts_words_of("%s%s%s", ts_figure_label(profile, kind).text, *unit ? ", " : "", unit).text);
+        fprintf(out, "%-*s", LABEL,
+                ts_words_of("%s%s%s", ts_figure_label(profile, kind).text, *unit ? ", " : "", unit).text);
         for (size_t i = 0; i < rung->cost_count && rung->costs[i].is_step_kernel; i++)
             fprintf(out, "%*s", COLUMN, marked(ts_figure_of(profile, &rung->costs[i], kind), kind).text);
         fprintf(out, "%*s\n", COLUMN, marked(whole, kind).text);
@@ -101,7 +103,8 @@ ts_status ts_write_text(const ts_profile *profile, FILE *out, ts_error *error) {
             ts_number(1e6 * profile->ceilings.launch).text);
     fprintf(out, "Whole step: %s us", ts_number(1e6 * own->step.seconds).text);
     if (profile->springs[TS_TETS])
-        fprintf(out, ", %s million tets a second", ts_number(1e-6 * (double)profile->springs[TS_TETS] / own->step.seconds).text);
+        fprintf(out, ", %s million tets a second",
+                ts_number(1e-6 * (double)profile->springs[TS_TETS] / own->step.seconds).text);
     fprintf(out, ", %s simulated seconds per wall second\n%s\n%s\n", ts_number(own->pace).text,
             ts_limit_sentence(profile, own).text, ts_remedy_sentence(profile).text);
     return TS_OK;

@@ -19,7 +19,7 @@ typedef struct {
     struct watched {
         cl_kernel kernel;
         cl_event event;
-    } *launches;
+    } * launches;
     size_t count, capacity;
     ts_status status;
 } watch;
@@ -151,8 +151,8 @@ ts_status ts_time_rung(ts_twin *twin, ts_rung *rung, ts_error *error) {
         spent += taken.seconds;
     }
     const ts_engine *engine = &twin->sim.engine;
-    for (const ts_step_kernel *kernel = engine->step_kernels; kernel != engine->step_kernels + engine->step_kernel_count;
-         kernel++) {
+    for (const ts_step_kernel *kernel = engine->step_kernels;
+         kernel != engine->step_kernels + engine->step_kernel_count; kernel++) {
         ts_cost *cost = cost_named(rung, kernel->name);
         cost->is_step_kernel = true;
         cost->group = kernel->group;

@@ -22,7 +22,8 @@ static void request(ts_trace *trace, const uint64_t *sectors, uint32_t count, ts
     ts_trace_add(trace, TS_PIPE_BYTES, ceil((double)count * machine->sector / PIPE_BYTES) * PIPE_BYTES);
     trace->has_failed |= make_room(trace, count) != TS_OK;
     for (uint32_t i = 0; i < count && !trace->has_failed; i++)
-        trace->sectors[trace->sector_count++] = sectors[i] << SECTOR_SHIFT | access | (i + 1 == count ? ENDS_REQUEST : 0);
+        trace->sectors[trace->sector_count++] =
+            sectors[i] << SECTOR_SHIFT | access | (i + 1 == count ? ENDS_REQUEST : 0);
 }
 
 static uint64_t sector_at(const ts_trace *trace, uint64_t address) {
@@ -46,7 +47,7 @@ void ts_trace_items(ts_trace *trace, uint64_t array, uint32_t item_bytes, const 
     uint32_t distinct = 0;
     for (uint32_t lane = 0; lane < count; lane++) {
         uint64_t sector = sector_at(trace, array + (uint64_t)items[lane] * item_bytes);
-        if (!trace->caches->machine->is_gpu) 
+        if (!trace->caches->machine->is_gpu)
             ts_caches_touch(trace->caches, trace->unit, sector, access);
         uint32_t unsearched = seen[sector / 64 % 4] >> sector % 64 & 1 ? distinct : 0;
         while (unsearched > 0 && sectors[unsearched - 1] != sector)

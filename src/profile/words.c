@@ -31,8 +31,10 @@ const char *ts_kernels_name(const ts_rung *rung) {
 }
 
 const char *ts_order_name(const ts_rung *rung) {
-    static const char *const names[] = {
-        [TS_ORDER_FILE] = "file", [TS_ORDER_MORTON] = "morton", [TS_ORDER_RCM] = "rcm", [TS_ORDER_SHUFFLED] = "shuffled"};
+    static const char *const names[] = {[TS_ORDER_FILE] = "file",
+                                        [TS_ORDER_MORTON] = "morton",
+                                        [TS_ORDER_RCM] = "rcm",
+                                        [TS_ORDER_SHUFFLED] = "shuffled"};
     return names[rung->order];
 }
 
@@ -60,10 +62,11 @@ ts_words ts_describe_sources(const ts_profile *profile) {
 }
 
 ts_words ts_describe_caches(const ts_machine *machine) {
-    ts_words second = machine->l2_bytes ? ts_words_of(" and %.0f KiB of L2", (double)machine->l2_bytes / 1024) : (ts_words){""};
-    return ts_words_of("The model simulates %u units with %.0f KiB of L1%s each, %.4g MiB of shared cache, and lines of "
-                       "%u bytes%s.",
-                       machine->units, (double)machine->l1_bytes / 1024, second.text,
-                       (double)machine->shared_bytes / (1 << 20), machine->line,
-                       machine->is_guessed ? "; the driver does not give all of these, so some are guesses" : "");
+    ts_words second =
+        machine->l2_bytes ? ts_words_of(" and %.0f KiB of L2", (double)machine->l2_bytes / 1024) : (ts_words){""};
+    return ts_words_of(
+        "The model simulates %u units with %.0f KiB of L1%s each, %.4g MiB of shared cache, and lines of "
+        "%u bytes%s.",
+        machine->units, (double)machine->l1_bytes / 1024, second.text, (double)machine->shared_bytes / (1 << 20),
+        machine->line, machine->is_guessed ? "; the driver does not give all of these, so some are guesses" : "");
 }

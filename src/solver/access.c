@@ -28,10 +28,10 @@ static ts_status check_values(const char *what, const double *values, size_t vec
     return TS_OK;
 }
 
-ts_status ts_sim_get_world(ts_sim *sim, size_t index, ts_world_info *info, size_t size, ts_error *error) {
-    TS_TRY(ts_check_index("world", index, sim->world_count, error));
+ts_status ts_sim_get_world(ts_sim *sim, size_t world_index, ts_world_info *info, size_t size, ts_error *error) {
+    TS_TRY(ts_check_index("world", world_index, sim->world_count, error));
     TS_TRY(ts_measure_worlds(sim, error));
-    const ts_world *world = &sim->worlds[index];
+    const ts_world *world = &sim->worlds[world_index];
     const ts_progress *progress = &world->progress;
     ts_world_info ours = {.status = progress->status,
                           .time = ts_world_seconds(world, progress->now),
@@ -47,9 +47,10 @@ ts_status ts_sim_get_world(ts_sim *sim, size_t index, ts_world_info *info, size_
     return TS_OK;
 }
 
-ts_status ts_sim_get_body(ts_sim *sim, size_t world, size_t index, ts_body_info *info, size_t size, ts_error *error) {
+ts_status ts_sim_get_body(ts_sim *sim, size_t world, size_t body_index, ts_body_info *info, size_t size,
+                          ts_error *error) {
     ts_sim_body *body;
-    TS_TRY(ts_find_body(sim, world, index, &body, error));
+    TS_TRY(ts_find_body(sim, world, body_index, &body, error));
     TS_TRY(ts_measure_worlds(sim, error));
     ts_sized_give(info, size, &body->readings, sizeof body->readings);
     return TS_OK;
@@ -71,10 +72,10 @@ ts_status ts_sim_get_collider_force(ts_sim *sim, size_t world, size_t collider, 
     return get_force(sim, world, false, collider, force, error);
 }
 
-ts_status ts_sim_get_state(ts_sim *sim, size_t world, size_t index, double *positions, double *velocities,
+ts_status ts_sim_get_state(ts_sim *sim, size_t world, size_t body_index, double *positions, double *velocities,
                            ts_error *error) {
     ts_sim_body *body;
-    TS_TRY(ts_find_body(sim, world, index, &body, error));
+    TS_TRY(ts_find_body(sim, world, body_index, &body, error));
     const ts_mesh *mesh = body->model->body->mesh;
     TS_SCRATCH(scratch);
     ts_vertex_state *vertices;
@@ -107,10 +108,10 @@ ts_status ts_sim_get_hash(ts_sim *sim, size_t world, uint64_t *hash, ts_error *e
     return TS_OK;
 }
 
-ts_status ts_sim_set_state(ts_sim *sim, size_t world, size_t index, const double *positions, const double *velocities,
-                           ts_error *error) {
+ts_status ts_sim_set_state(ts_sim *sim, size_t world, size_t body_index, const double *positions,
+                           const double *velocities, ts_error *error) {
     ts_sim_body *body;
-    TS_TRY(ts_find_body(sim, world, index, &body, error));
+    TS_TRY(ts_find_body(sim, world, body_index, &body, error));
     size_t count = body->model->body->mesh->vertex_count;
     TS_TRY(check_values("position", positions, count, error));
     TS_TRY(check_values("velocity", velocities, count, error));
@@ -136,9 +137,9 @@ ts_status ts_sim_set_state(ts_sim *sim, size_t world, size_t index, const double
     return ts_state_upload(sim, body, vertices, error);
 }
 
-ts_status ts_sim_set_forces(ts_sim *sim, size_t world, size_t index, const double *forces, ts_error *error) {
+ts_status ts_sim_set_forces(ts_sim *sim, size_t world, size_t body_index, const double *forces, ts_error *error) {
     ts_sim_body *body;
-    TS_TRY(ts_find_body(sim, world, index, &body, error));
+    TS_TRY(ts_find_body(sim, world, body_index, &body, error));
     const ts_mesh *mesh = body->model->body->mesh;
     TS_TRY(check_values("force", forces, mesh->vertex_count, error));
     ts_pool_free(&sim->pool, body->forces);

@@ -117,8 +117,8 @@ ts_status ts_capture_fetch(ts_capture *capture, ts_error *error) {
                        "reading a frame", error);
 }
 
-void ts_capture_unpack(const ts_capture *capture, size_t index, double *positions, double *velocities) {
-    const captured_body *body = &capture->bodies[index];
+void ts_capture_unpack(const ts_capture *capture, size_t body_index, double *positions, double *velocities) {
+    const captured_body *body = &capture->bodies[body_index];
     for (size_t place = 0; place < body->count; place++) {
         const cl_uint4 *cells = capture->cells + body->first + place;
         double offset[3];

@@ -33,9 +33,9 @@ ts_status ts_felt_keep(const ts_sim *sim, const ts_world *world, ts_error *error
     return TS_OK;
 }
 
-ts_status ts_sim_get_contact_forces(ts_sim *sim, size_t world, size_t index, double *forces, ts_error *error) {
+ts_status ts_sim_get_contact_forces(ts_sim *sim, size_t world, size_t body_index, double *forces, ts_error *error) {
     ts_sim_body *body;
-    TS_TRY(ts_find_body(sim, world, index, &body, error));
+    TS_TRY(ts_find_body(sim, world, body_index, &body, error));
     size_t count = 3 * body->model->body->mesh->vertex_count;
     double seconds = body->world->progress.tallied_seconds;
     if (!body->felt)

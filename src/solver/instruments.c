@@ -38,17 +38,17 @@ static ts_status enclosed_volume(const ts_actuator *pressure, const double *posi
     return TS_OK;
 }
 
-ts_status ts_sim_get_actuator(ts_sim *sim, size_t index, size_t actuator, ts_actuator_info *info, size_t size,
+ts_status ts_sim_get_actuator(ts_sim *sim, size_t world_index, size_t actuator, ts_actuator_info *info, size_t size,
                               ts_error *error) {
     ts_world *world;
-    TS_TRY(find_actuator(sim, index, actuator, &world, error));
+    TS_TRY(find_actuator(sim, world_index, actuator, &world, error));
     const ts_actuator *own = &world->scene->actuators[actuator];
     ts_actuator_info ours = {
         ts_curve_at(&world->drives[actuator].curve, ts_world_seconds(world, world->progress.now)).x, 0};
     if (!own->is_muscle) {
         TS_SCRATCH(scratch);
         double *positions;
-        TS_TRY(read_positions(sim, index, own->body, &scratch, &positions, error));
+        TS_TRY(read_positions(sim, world_index, own->body, &scratch, &positions, error));
         TS_TRY(
             enclosed_volume(own, positions, world->scene->bodies[own->body].mesh->vertex_count, &ours.volume, error));
     }
@@ -56,24 +56,24 @@ ts_status ts_sim_get_actuator(ts_sim *sim, size_t index, size_t actuator, ts_act
     return TS_OK;
 }
 
-ts_status ts_sim_get_probe(ts_sim *sim, size_t index, size_t probe, double position[3], ts_error *error) {
+ts_status ts_sim_get_probe(ts_sim *sim, size_t world_index, size_t probe, double position[3], ts_error *error) {
     ts_world *world;
-    TS_TRY(ts_find_world(sim, index, &world, error));
+    TS_TRY(ts_find_world(sim, world_index, &world, error));
     TS_TRY(ts_check_index("probe", probe, world->scene->probe_count, error));
     const ts_probe *own = &world->scene->probes[probe];
     TS_SCRATCH(scratch);
     double *positions;
     ts_vec sum = {0};
-    TS_TRY(read_positions(sim, index, own->body, &scratch, &positions, error));
+    TS_TRY(read_positions(sim, world_index, own->body, &scratch, &positions, error));
     for (size_t i = 0; i < 4; i++)
         sum = ts_add(sum, ts_scale(ts_vec_at(positions, own->vertices[i]), own->weights[i]));
     ts_vec_put(position, 0, sum);
     return TS_OK;
 }
 
-ts_status ts_sim_drive(ts_sim *sim, size_t index, size_t actuator, const ts_number_key *key, ts_error *error) {
+ts_status ts_sim_drive(ts_sim *sim, size_t world_index, size_t actuator, const ts_number_key *key, ts_error *error) {
     ts_world *world;
-    TS_TRY(find_actuator(sim, index, actuator, &world, error));
+    TS_TRY(find_actuator(sim, world_index, actuator, &world, error));
     TS_TRY(ts_check_finite("time", &key->time, 1, error));
     TS_TRY(ts_check_drive(world->scene->actuators[actuator].is_muscle, key->value, error));
     ts_drive *drive = &world->drives[actuator];

@@ -1,10 +1,11 @@
 #include "solver/lookup.h"
 #include "solver/motion.h"
 
-ts_status ts_sim_get_collider_pose(ts_sim *sim, size_t index, size_t collider, double pose[3][4], ts_error *error) {
+ts_status ts_sim_get_collider_pose(ts_sim *sim, size_t world_index, size_t collider, double pose[3][4],
+                                   ts_error *error) {
     ts_world *world;
     ts_collider_def def;
-    TS_TRY(ts_find_world(sim, index, &world, error));
+    TS_TRY(ts_find_world(sim, world_index, &world, error));
     TS_TRY(ts_scene_get_collider(world->scene, collider, &def, sizeof def, error));
     const ts_motion *motion = &world->movers[world->scene->pin_count + collider].motion;
     ts_motion_key now = ts_motion_at(motion, ts_world_seconds(world, world->progress.now));

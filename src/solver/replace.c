@@ -75,9 +75,9 @@ static ts_status try_setting(ts_sim *sim, ts_world *world, setting *spare, ts_er
     return status;
 }
 
-ts_status ts_sim_replace_scene(ts_sim *sim, size_t index, const ts_scene *scene, ts_error *error) {
+ts_status ts_sim_replace_scene(ts_sim *sim, size_t world_index, const ts_scene *scene, ts_error *error) {
     ts_world *world;
-    TS_TRY(ts_find_world(sim, index, &world, error));
+    TS_TRY(ts_find_world(sim, world_index, &world, error));
     TS_TRY(check_alike(world->scene, scene, error));
     setting spare = {.scene = scene};
     ts_status status = try_setting(sim, world, &spare, error);

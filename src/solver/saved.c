@@ -188,8 +188,8 @@ static ts_status (*const parts[])(ts_archive *, ts_sim *, ts_world *, ts_error *
     archive_progress, archive_movers, archive_bodies, archive_warnings, ts_archive_contact, archive_drives,
 };
 
-ts_status ts_archive_world(ts_archive *archive, ts_sim *sim, size_t index, ts_error *error) {
-    ts_world *world = &sim->worlds[index];
+ts_status ts_archive_world(ts_archive *archive, ts_sim *sim, size_t world_index, ts_error *error) {
+    ts_world *world = &sim->worlds[world_index];
     if (!archive->is_reading)
         TS_TRY(ts_measure_worlds(sim, error));
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)

@@ -113,7 +113,9 @@ class Folder(ProgramTest):
 
     def test_divergence_keeps_the_good_frames(self):
         block = {**BLOCK, "translate": [0, 0.1, 0], "material": {"young": 1e7}}
-        done = self.simulate(self.scene(duration=2, solver={"step": 0.01}, bodies=[block], colliders=[{"plane": {}}]), status=1)
+        done = self.simulate(
+            self.scene(duration=2, solver={"step": 0.01}, bodies=[block], colliders=[{"plane": {}}]), status=1
+        )
         self.assertIn("block", done.stderr)
         self.assertGreaterEqual(self.assert_whole("diverged")["frames"], 1)
 

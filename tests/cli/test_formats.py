@@ -17,7 +17,9 @@ def random_surface(seed):
     """A bumpy strip of triangles, quads and hexagons in shuffled order, with twins, strays, UVs and labels."""
     chance = random.Random(seed)
     cells = 2 * chance.randint(1, 6)
-    points = [[0.1 * i + chance.uniform(0, 0.02), chance.uniform(0, 0.01), z] for i in range(cells + 1) for z in (0, 0.1)]
+    points = [
+        [0.1 * i + chance.uniform(0, 0.02), chance.uniform(0, 0.01), z] for i in range(cells + 1) for z in (0, 0.1)
+    ]
     faces = []
     for a in range(0, 2 * cells, 4):
         quads = [[a, a + 1, a + 3, a + 2], [a + 2, a + 3, a + 5, a + 4]]

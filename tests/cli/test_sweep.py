@@ -106,7 +106,15 @@ class Sweep(ProgramTest):
         self.assertAlmostEqual(row["floor.fy"], 9.81 + 5, delta=0.01)
         forces = meshio.read(self.out / "block_0000.vtu").point_data["contact_force"]
         numpy.testing.assert_allclose(forces.sum(axis=0), [0, row["floor.fy"], 0], atol=1e-3)
-        self.sweep(scene, "--settle", "--vary", "colliders.0.plane.normal=[0,1,0],[0,-1,0]", "--set", "colliders.0.plane.point=[0,0,0]", out="s")
+        self.sweep(
+            scene,
+            "--settle",
+            "--vary",
+            "colliders.0.plane.normal=[0,1,0],[0,-1,0]",
+            "--set",
+            "colliders.0.plane.point=[0,0,0]",
+            out="s",
+        )
         self.assertEqual([each["status"] for each in self.table("s")], ["ok", "diverged"])
         self.assertEqual(float(self.table("s")[0]["block.y"]), row["block.y"])
         self.assertIn("no rest", self.call("settle", self.scene(), "-o", "none", status=1).stderr)

@@ -74,7 +74,9 @@ def write_solids_with_vtk():
     for kind, version in itertools.product((1, 2), (42, 51)):
         write(vtkDataSetWriter(), f"tagged_{kind}_{version}.vtk", grid, FileType=kind, FileVersion=version)
     for cell_type in (HEX, WEDGE, PYRAMID, TET10, HEX20):
-        write(vtkDataSetWriter(), f"{'second' if cell_type > PYRAMID else 'mixed'}_{cell_type}.vtk", box_source(cell_type))
+        write(
+            vtkDataSetWriter(), f"{'second' if cell_type > PYRAMID else 'mixed'}_{cell_type}.vtk", box_source(cell_type)
+        )
 
 
 def write_solids_with_meshio():
@@ -110,7 +112,9 @@ def write_surfaces():
             write(vtkPLYWriter(), f"cube_{kind}{order}.ply", cube, FileType=kind, DataByteOrder=order)
     surface = meshio.read("cube_1.stl")
     for extension in ("obj", "off", "ply", "stl"):
-        meshio.write_points_cells(f"meshio.{extension}", surface.points, [("triangle", surface.cells[0].data.astype("i4"))])
+        meshio.write_points_cells(
+            f"meshio.{extension}", surface.points, [("triangle", surface.cells[0].data.astype("i4"))]
+        )
 
 
 if __name__ == "__main__":

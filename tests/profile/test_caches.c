@@ -16,8 +16,13 @@ static const ts_machine gpu = {.is_gpu = true,
                                .local_bytes = 24 * KIB,
                                .local_takes_l1 = true,
                                .unit_items = 1024};
-static const ts_machine cpu = {
-    .units = 1, .warp = 8, .line = 64, .sector = 64, .l1_bytes = 8 * KIB, .l2_bytes = 64 * KIB, .shared_bytes = 256 * KIB};
+static const ts_machine cpu = {.units = 1,
+                               .warp = 8,
+                               .line = 64,
+                               .sector = 64,
+                               .l1_bytes = 8 * KIB,
+                               .l2_bytes = 64 * KIB,
+                               .shared_bytes = 256 * KIB};
 
 /* Each warp goes `rounds` times through `items` items, `stride` apart. */
 typedef struct {
@@ -48,8 +53,12 @@ static ts_counts play(const ts_machine *machine, sweep pattern) {
     TS_SCRATCH(scratch);
     ts_caches caches;
     ts_counts counts = {0};
-    const ts_stream stream = {pattern.groups ? pattern.groups : 1, machine->warp * (pattern.warps ? pattern.warps : 1),
-                              pattern.local_bytes, pattern.loops, write_sweep, &pattern};
+    const ts_stream stream = {pattern.groups ? pattern.groups : 1,
+                              machine->warp * (pattern.warps ? pattern.warps : 1),
+                              pattern.local_bytes,
+                              pattern.loops,
+                              write_sweep,
+                              &pattern};
     assert_int_equal(ts_caches_make(machine, &scratch, &caches, NULL), TS_OK);
     for (uint32_t launch = 0; launch == 0 || launch < pattern.launches; launch++)
         assert_int_equal(ts_trace_launch(&caches, &stream, &counts, NULL), TS_OK);
@@ -68,7 +77,8 @@ static void a_stride_sets_the_sectors_of_a_request(void **state) {
     (void)state;
     static const uint32_t cases[][3] = {{4, 0, 1}, {4, 1, 4}, {4, 2, 8}, {4, 8, 32}, {4, 2048, 32}, {16, 1, 16}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        ts_counts counts = play(&gpu, (sweep){.items = 320, .item_bytes = cases[i][0], .stride = cases[i][1], .rounds = 1});
+        ts_counts counts =
+            play(&gpu, (sweep){.items = 320, .item_bytes = cases[i][0], .stride = cases[i][1], .rounds = 1});
         assert_near(counts.of[TS_REQUESTS], 10, 0);
         assert_near(counts.of[TS_REQUEST_SECTORS], 10 * cases[i][2], 0);
     }
@@ -155,16 +165,23 @@ static void local_memory_takes_room_from_l1_and_limits_occupancy(void **state) {
     pattern.local_bytes = 24 * KIB;
     assert_near(l1_hits(play(&gpu, pattern)), 0, 0);
     assert_near(ts_stream_occupancy(&gpu, &(ts_stream){.groups = 9, .group_size = 256}), 1, 0);
-    assert_near(ts_stream_occupancy(&gpu, &(ts_stream){.groups = 9, .group_size = 256, .local_bytes = 10 * KIB}), 0.5, 0);
+    assert_near(ts_stream_occupancy(&gpu, &(ts_stream){.groups = 9, .group_size = 256, .local_bytes = 10 * KIB}), 0.5,
+                0);
     assert_near(ts_stream_occupancy(&gpu, &(ts_stream){.groups = 1, .group_size = 256}), 0.25, 0);
 }
 
 static void lanes_in_one_bank_take_turns(void **state) {
     (void)state;
-    static const uint32_t cases[][4] = {{4, 1, TS_READ, 1}, {4, 2, TS_READ, 2},   {4, 3, TS_READ, 1},  {4, 32, TS_READ, 32},
-                                        {4, 0, TS_READ, 1}, {4, 0, TS_WRITE, 32}, {16, 1, TS_READ, 4}, {16, 2, TS_READ, 8}};
+    static const uint32_t cases[][4] = {{4, 1, TS_READ, 1},   {4, 2, TS_READ, 2}, {4, 3, TS_READ, 1},
+                                        {4, 32, TS_READ, 32}, {4, 0, TS_READ, 1}, {4, 0, TS_WRITE, 32},
+                                        {16, 1, TS_READ, 4},  {16, 2, TS_READ, 8}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        sweep pattern = {.items = WARP, .item_bytes = cases[i][0], .stride = cases[i][1], .rounds = 1, .access = cases[i][2], .is_local = true};
+        sweep pattern = {.items = WARP,
+                         .item_bytes = cases[i][0],
+                         .stride = cases[i][1],
+                         .rounds = 1,
+                         .access = cases[i][2],
+                         .is_local = true};
         assert_near(play(&gpu, pattern).of[TS_PIPE_BYTES], 128 * cases[i][3], 0);
     }
 }

@@ -47,7 +47,8 @@ class Command(unittest.TestCase):
         self.assertTrue(report["counters"] or report["why_no_counters"])
         ladder = report["ladder"]
         self.assertEqual(
-            [rung["order"] or rung["kernels"] for rung in ladder], ["shuffled", "file", "morton", "rcm", "fused", "resident"]
+            [rung["order"] or rung["kernels"] for rung in ladder],
+            ["shuffled", "file", "morton", "rcm", "fused", "resident"],
         )
         for rung in [report, *ladder]:
             self.assertAlmostEqual(rung["tets_per_second"] * rung["step_us"] / 1e6, 135, delta=0.01)
@@ -76,7 +77,14 @@ class Command(unittest.TestCase):
         self.assertNotRegex(text, r"\d c\b|\x1b|\bnan\b")
 
     def test_a_path_that_cannot_run_is_named_and_the_rest_go_on(self) -> None:
-        apart = ["--set", "bodies.0.box.cells=[1100,1,1]", "--set", "bodies.0.box.size=[11,0.01,0.01]", "--device", "cpu"]
+        apart = [
+            "--set",
+            "bodies.0.box.cells=[1100,1,1]",
+            "--set",
+            "bodies.0.box.size=[11,0.01,0.01]",
+            "--device",
+            "cpu",
+        ]
         ladder = json.loads(self.profile("s.yaml", SOLID, "--compare", "--json", *apart).stdout)["ladder"]
         self.assertEqual(["refused" in rung for rung in ladder], [False] * 5 + [True])
         self.assertIn("work-group", ladder[-1]["refused"])

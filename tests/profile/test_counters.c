@@ -65,7 +65,8 @@ static void another_vendors_gpu_says_why_it_has_none(void **state) {
     TS_SCRATCH(scratch);
     ts_counters counters;
     ts_error error;
-    assert_int_equal(ts_counters_open(&(ts_device){.info.is_gpu = true}, &scratch, &counters, &error), TS_DEVICE_FAILED);
+    assert_int_equal(ts_counters_open(&(ts_device){.info.is_gpu = true}, &scratch, &counters, &error),
+                     TS_DEVICE_FAILED);
     assert_non_null(strstr(error.message, "NVIDIA"));
 }
 

@@ -40,6 +40,7 @@ static size_t point_count(const grid *points) {
 }
 
 static void find_indices(const grid *points, size_t point, size_t indices[3]) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a lattice has at least one cell each way */
     indices[0] = point % points->points[0];
     indices[1] = point / points->points[0] % points->points[1];
     indices[2] = point / points->points[0] / points->points[1];

@@ -218,7 +218,7 @@ static ts_status read_element_block(const reader *in, uint32_t entity, int64_t n
         TS_TRY(ts_scan_integer(in->scanner, in->id_type, &id));
         TS_TRY(read_cell(in, type));
     }
-    if (entity == TS_NONE || count == 0)
+    if (entity == TS_NONE || count == 0 || !in->groups_end.items)
         return TS_OK;
     for (size_t i = entity ? in->groups_end.items[entity - 1] : 0; i < in->groups_end.items[entity]; i++)
         TS_TRY(ts_draft_join_group(in->draft, in->groups.items[i], first_cell, in->draft->cell_count));

@@ -142,10 +142,11 @@ ts_status ts_contact_keep(ts_sim *sim, ts_world *world, ts_error *error) {
     return keep_meetings(sim, world, error);
 }
 
-ts_status ts_sim_get_body_force(ts_sim *sim, size_t index, size_t by, size_t on, double force[3], ts_error *error) {
+ts_status ts_sim_get_body_force(ts_sim *sim, size_t world_index, size_t by, size_t on, double force[3],
+                                ts_error *error) {
     ts_sim_body *body;
-    TS_TRY(ts_find_body(sim, index, by, &body, error));
-    TS_TRY(ts_find_body(sim, index, on, &body, error));
+    TS_TRY(ts_find_body(sim, world_index, by, &body, error));
+    TS_TRY(ts_find_body(sim, world_index, on, &body, error));
     const ts_world *world = body->world;
     const ts_exchange *exchange = find_exchange(world, world->exchange_count, on < by ? on : by, on < by ? by : on);
     ts_vec_put(force, 0,

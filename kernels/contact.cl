@@ -2,10 +2,15 @@
  * a lone one can, and with JOINED so can work-groups that all run at once. Otherwise each phase is a launch. */
 #include "contact_law.h"
 
-/* A GPU's neighbours take neighbouring items. A CPU's take a run each. */
+/* On a GPU, runs of neighbouring items are dealt to the work-groups in turn, so that a short list still uses every
+ * compute unit. A CPU's work-items take one run each. */
 #ifdef ON_GPU
+#define RUN 32
+#define FIRST_ITEM                                                                                                     \
+    (((uint)get_local_id(0) / RUN * (uint)get_num_groups(0) + (uint)get_group_id(0)) * RUN +                           \
+     (uint)get_local_id(0) % RUN)
 #define FOR_SHARE_OF(index, count)                                                                                     \
-    for (uint index = get_global_id(0), end = (count); index < end; index += get_global_size(0))
+    for (uint index = FIRST_ITEM, end = (count); index < end; index += get_global_size(0))
 #else
 #define FOR_SHARE_OF(index, count)                                                                                     \
     for (uint run = (count) / (uint)get_global_size(0) + 1, index = run * (uint)get_global_id(0),                      \
@@ -58,29 +63,30 @@ INLINE void halt_failed_worlds(const Surfaces *all) {
 INLINE bool take_phase(const Surfaces *all, global ts_push *pushes, ts_pass pass, uint phase) {
     global ts_contact_counters *counters = all->counters;
     if (phase == TS_PHASE_WATCH) {
-        if (counters->paused || counters->has_stalled)
+        if (counters->paused | counters->has_stalled)
             return false;
         if (get_global_id(0) == 0)
             counters->pushes = 0;
         FOR_SHARE_OF(index, all->counts.points) watch_point(all, index, pass);
         return true;
     }
-    if (counters->spent) {
+    const uint spent = counters->spent, items = phase == TS_PHASE_TOUCH ? counters->pairs : counters->pushes;
+    if (spent) {
         if (phase == TS_PHASE_TOUCH)
             pause_worlds(all, pass);
         return false;
     }
     if (phase == TS_PHASE_TOUCH) {
-        FOR_SHARE_OF(index, counters->pairs)
+        FOR_SHARE_OF(index, items)
         touch_pair(all, all->pairs + index, pass.kind == TS_PASS_STEP ? pushes : 0);
         return true;
     }
-    if (phase == TS_PHASE_SHARE && counters->pushes) {
-        FOR_SHARE_OF(index, counters->pushes) share_push(all, pushes, index);
+    if (phase == TS_PHASE_SHARE && items) {
+        FOR_SHARE_OF(index, items) share_push(all, pushes, index);
         return true;
     }
     halt_failed_worlds(all);
-    FOR_SHARE_OF(index, counters->pushes ? all->counts.points : 0) apply_point(all, index, pass);
+    FOR_SHARE_OF(index, items ? all->counts.points : 0) apply_point(all, index, pass);
     return false;
 }
 

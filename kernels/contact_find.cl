@@ -4,6 +4,7 @@
 
 #define MOST_SWEEP 8.0f /* margins: how far a path may take a point from its world's centre of mass */
 #define ROUNDING 1e-6f  /* of a coordinate, after a few operations */
+#define MEETINGS_A_ROUND 2
 
 /* Foresees each point's path, and gives the tree a sphere round it, in the frame that moves with the world. */
 kernel void foresee_paths(CONTACT_PARAMETERS, global float4 *spheres) {
@@ -132,31 +133,69 @@ INLINE void consider(const Surfaces *all, const Anchors *anchors, bool are_edges
         all->pairs[index] = pair;
 }
 
+INLINE void consider_features(const Surfaces *all, Anchors anchors, bool is_start, uint4 face, uint4 other_face,
+                              uint which) {
+    global const ts_owner *owner = all->owners + (face.w >> TS_OWNER_SHIFT),
+                          *other = all->owners + (other_face.w >> TS_OWNER_SHIFT);
+    global const ts_contact_world *world = all->worlds + owner->world;
+    const ts_pair pair = {.thickness = thickness_between(owner, other),
+                          .radius = other->radius,
+                          .friction = other->flags & TS_OWNER_COLLIDER ? other->friction
+                                                                       : sqrt(owner->friction * other->friction),
+                          .word_length = world->word_length};
+    uint4 ends;
+    feature_points(face, other_face, which, &ends);
+    anchors.mask = is_start && world->inspection == TS_INSPECT_START ? 0 : anchors.mask;
+    consider(all, &anchors, which >= 6, ends, pair, owner == other);
+}
+
+/* Each pair of features that two faces answer for, and that shares no point. */
+#define EACH_FEATURE_PAIR(which, walk)                                                                                 \
+    for (uint left = feature_pairs((walk).face, (walk).other), which; left; left &= left - 1)                          \
+        if (are_distinct((walk).face, (walk).other, which = 31 - clz(left & -left)))
+
+INLINE bool are_distinct(uint4 face, uint4 other, uint which) {
+    uint4 ends;
+    return feature_points(face, other, which, &ends);
+}
+
 kernel void find_pairs(CONTACT_PARAMETERS, FACE_PARAMETERS, global const ts_pair *carried, global const uint *slots,
                        uint mask, uint is_start) {
     const Surfaces all = SURFACES;
+    const Anchors anchors = {carried, slots, mask};
     Walk walk;
-    if (!begin_walk(&all, nodes, faces, &walk))
-        return;
-    const uint world = walk.owner->world;
-    if (worlds[world].steps == 0 || (results[2 * world] | results[2 * world + 1]) & ~TS_HALT_PAUSE)
-        return;
-    const Anchors anchors = {carried, slots,
-                             is_start && contact_worlds[world].inspection == TS_INSPECT_START ? 0 : mask};
-    while (walk_on(&all, nodes, faces, &walk)) {
-        global const ts_owner *owner = walk.owner, *other = walk.other_owner;
-        const ts_pair pair = {.thickness = thickness_between(owner, other),
-                              .radius = other->radius,
-                              .friction = other->flags & TS_OWNER_COLLIDER ? other->friction
-                                                                           : sqrt(owner->friction * other->friction),
-                              .word_length = contact_worlds[world].word_length};
-        for (uint left = feature_pairs(walk.face, walk.other); left; left &= left - 1) {
-            uint which = 31 - clz(left & -left);
-            uint4 ends;
-            if (feature_points(walk.face, walk.other, which, &ends))
-                consider(&all, &anchors, which >= 6, ends, pair, owner == other);
-        }
+    bool is_walking = begin_walk(&all, nodes, faces, &walk);
+    if (is_walking) {
+        const uint world = walk.owner->world;
+        is_walking = worlds[world].steps > 0 && !((results[2 * world] | results[2 * world + 1]) & ~TS_HALT_PAUSE);
     }
+#ifdef ON_GPU
+    /* Two faces answer for anything from 0 to 15 pairs, so a work-group queues them and shares them out evenly. */
+    local uint4 met[MEETINGS_A_ROUND * TS_GROUP][2];
+    local ushort queue[MEETINGS_A_ROUND * TS_GROUP * FEATURE_PAIRS];
+    local uint queued, walkers;
+    do {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_local_id(0) == 0)
+            queued = walkers = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        ROLLED for (uint slot = get_local_id(0); slot < MEETINGS_A_ROUND * TS_GROUP && is_walking &&
+                                                 (is_walking = walk_on(&all, nodes, faces, &walk));
+                    slot += TS_GROUP) {
+            met[slot][0] = walk.face;
+            met[slot][1] = walk.other;
+            EACH_FEATURE_PAIR(which, walk) queue[atomic_inc(&queued)] = slot << 4 | which;
+        }
+        if (is_walking)
+            atomic_inc(&walkers);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (uint i = get_local_id(0); i < queued; i += get_local_size(0))
+            consider_features(&all, anchors, is_start, met[queue[i] >> 4][0], met[queue[i] >> 4][1], queue[i] & 15);
+    } while (walkers);
+#else
+    while (is_walking && walk_on(&all, nodes, faces, &walk))
+        EACH_FEATURE_PAIR(which, walk) consider_features(&all, anchors, is_start, walk.face, walk.other, which);
+#endif
 }
 
 /* Saves or restores what eases each point, and empties what it was given. */

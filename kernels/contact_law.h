@@ -75,16 +75,18 @@ INLINE global uint *sums_of(const Surfaces *all, uint point) {
 }
 
 INLINE void add_push(const Surfaces *all, global ts_push *pushes, uint4 points, float4 weights, float4 change) {
+    const uint point[4] = {points.x, points.y, points.z, points.w};
+    const float weight[4] = {weights.x, weights.y, weights.z, weights.w};
+    uint vertex[4];
+    UNROLLED for (uint i = 0; i < 4; i++) vertex[i] = all->points[point[i]].vertex;
     global float4 *push = (global float4 *)(pushes + add_to(&all->counters->pushes, 1));
+    UNROLLED for (uint i = 0; i < 4; i++) {
+        if (weight[i] != 0 && vertex[i] != TS_NO_INDEX)
+            add_to(sums_of(all, point[i]) + 3, (uint)(fabs(weight[i]) * change.w) + 1);
+    }
     push[0] = as_float4(points);
     push[1] = weights;
     push[2] = change;
-    const uint point[4] = {points.x, points.y, points.z, points.w};
-    const float weight[4] = {weights.x, weights.y, weights.z, weights.w};
-    UNROLLED for (uint i = 0; i < 4; i++) {
-        if (weight[i] != 0 && all->points[point[i]].vertex != TS_NO_INDEX)
-            add_to(sums_of(all, point[i]) + 3, (uint)(fabs(weight[i]) * change.w) + 1);
-    }
 }
 
 /* At the end of a stretch there is no step to correct, and `pushes` is 0. */
@@ -154,9 +156,11 @@ INLINE void add_meeting(const Surfaces *all, uint first, uint second, uint lane,
 
 INLINE void share_push(const Surfaces *all, global const ts_push *pushes, uint index) {
     const ts_push push = pushes[index];
+    ts_point points[4];
     float resistance = 0, lever = 0;
     UNROLLED for (uint i = 0; i < 4; i++) {
-        const float inverse_mass = all->points[push.points[i]].inverse_mass;
+        points[i] = all->points[push.points[i]];
+        const float inverse_mass = points[i].inverse_mass;
         resistance += fabs(push.weights[i]) * inverse_mass * (float)sums_of(all, push.points[i])[3];
         lever += inverse_mass > 0 ? fabs(push.weights[i]) : 0;
     }
@@ -166,7 +170,7 @@ INLINE void share_push(const Surfaces *all, global const ts_push *pushes, uint i
     const float3 impulse = (float3)(push.change[0], push.change[1], push.change[2]) *
                            (min(16 * lever * lever, 1.0f) * push.urgency / resistance);
     UNROLLED for (uint i = 0; i < 4; i++) {
-        global const ts_point *point = all->points + push.points[i];
+        const ts_point *point = points + i;
         if (push.weights[i] == 0 || point->vertex == TS_NO_INDEX)
             continue;
         float4 units = impulse.xyzz * (push.weights[i] * point->per_impulse);
@@ -180,7 +184,7 @@ INLINE void share_push(const Surfaces *all, global const ts_push *pushes, uint i
         add_to(sums + 1, change.y);
         add_to(sums + 2, change.z);
     }
-    uint first = all->points[push.points[0]].owner, second = all->points[push.points[3]].owner;
+    uint first = points[0].owner, second = points[3].owner;
     if (first != second)
         add_meeting(all, first, second, index & (all->counts.lanes - 1),
                     impulse * all->view.world[all->owners[first].world].steps_per_second);
@@ -208,10 +212,10 @@ INLINE void unslip(const View *view, const Step *step, Vertex *vertex) {
 /* Takes the vertex's step again, with what contact gave it. Pins and colliders keep the last word. */
 INLINE void apply_point(const Surfaces *all, uint index, ts_pass pass) {
     const int4 sums = as_int4(OF_POINT(all, TS_POINT_SUMS, index));
+    const ts_point point = all->points[index];
+    const float given = OF_POINT(all, TS_POINT_GIVEN, index).w;
     if (sums.w == 0)
         return;
-    OF_POINT(all, TS_POINT_SUMS, index) = 0;
-    const ts_point point = all->points[index];
     global const ts_owner *owner = all->owners + point.owner;
     const View view = view_of(all, owner);
     const uint taken =
@@ -220,6 +224,7 @@ INLINE void apply_point(const Surfaces *all, uint index, ts_pass pass) {
     const Step step = step_of(view.world, taken);
     Vertex vertex;
     load_vertex(&view, side, point.vertex, &vertex);
+    const float3 before = as_float4(*in_plane(&view, TS_PLANE_VELOCITY + (side ^ 1), point.vertex)).xyz;
     vertex.position -= stride_of(&view, vertex.velocity);
     unslip(&view, &step, &vertex);
 
@@ -233,8 +238,8 @@ INLINE void apply_point(const Surfaces *all, uint index, ts_pass pass) {
         float3 borne = hold(&view, &step, attachment, &vertex) * (1 / vertex.inverse_mass) + (unheld - impulse);
         vstore3(vload3(0, attachment->impulse) + borne, 0, attachment->impulse);
     }
-    float3 before = as_float4(*in_plane(&view, TS_PLANE_VELOCITY + (side ^ 1), point.vertex)).xyz;
-    OF_POINT(all, TS_POINT_GIVEN, index).w += 0.5f * inner3(unheld, before + vertex.velocity);
+    OF_POINT(all, TS_POINT_SUMS, index) = 0;
+    OF_POINT(all, TS_POINT_GIVEN, index).w = given + 0.5f * inner3(unheld, before + vertex.velocity);
     if (view.felt)
         view.felt[point.vertex] += (float4)(impulse, 0);
     vertex.position += stride_of(&view, vertex.velocity);

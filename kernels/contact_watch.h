@@ -8,7 +8,7 @@ INLINE uint step_in(const Surfaces *all, uint index, ts_pass pass) {
     global const ts_world_record *world = all->view.world + index;
     if (pass.kind == TS_PASS_PLACE)
         return 0;
-    if (world->steps == 0 || all->halts[2 * index] | all->halts[2 * index + 1])
+    if ((world->steps == 0) | all->halts[2 * index] | all->halts[2 * index + 1])
         return TS_NO_INDEX;
     if (pass.kind == TS_PASS_END)
         return world->steps;
@@ -22,7 +22,11 @@ INLINE float4 eased(float4 ease, float thickness, float seconds) {
 }
 
 INLINE void watch_point(const Surfaces *all, uint index, ts_pass pass) {
+    /* A pass is bound by the latency of loads, so those that depend on nothing go first. */
     const ts_point point = all->points[index];
+    const float4 last_word = OF_POINT(all, TS_POINT_WORD, index), drift = OF_POINT(all, TS_POINT_DRIFT, index);
+    float4 ease = OF_POINT(all, TS_POINT_EASE, index), strayed = OF_POINT(all, TS_POINT_STRAYED, index);
+    float path = OF_POINT(all, TS_POINT_AIM, index).w;
     global const ts_owner *owner = all->owners + point.owner;
     const uint step = step_in(all, owner->world, pass);
     if (step == TS_NO_INDEX) {
@@ -32,24 +36,23 @@ INLINE void watch_point(const Surfaces *all, uint index, ts_pass pass) {
     const View view = view_of(all, owner);
     const Place place = place_of(&view, owner, &point, step, pass.kind == TS_PASS_STEP);
     const float word_length = all->worlds[owner->world].word_length;
-    float4 word = word_at(owner, place.position), ease = OF_POINT(all, TS_POINT_EASE, index);
+    float4 word = word_at(owner, place.position);
     if (ease.w != 1 || inner3(ease.xyz, ease.xyz) > 0) {
         if (step > 0)
             OF_POINT(all, TS_POINT_EASE, index) = ease = eased(ease, owner->thickness, view.world->step);
         word = as_float4(as_uint4(word) + as_uint4(convert_int4(ease.xyzz / word_length)));
     }
-    float3 jump = between(OF_POINT(all, TS_POINT_WORD, index), word, word_length), moved = step ? jump : (float3)0;
+    float3 jump = between(last_word, word, word_length), moved = step ? jump : (float3)0;
     float3 aim = place.velocity * view.world->step;
-    float path = OF_POINT(all, TS_POINT_AIM, index).w + length3(jump);
+    path += length3(jump);
     OF_POINT(all, TS_POINT_WORD, index) = (float4)(word.xyz, ease.w);
     OF_POINT(all, TS_POINT_AIM, index) = (float4)(aim, path);
     OF_POINT(all, TS_POINT_MOVED, index) =
         (float4)(moved, (float)side_before(view.world, step + (pass.kind == TS_PASS_STEP)));
     all->reach[index] = path + sqrt(max(inner3(aim, aim), inner3(moved, moved)));
 
-    float4 drift = OF_POINT(all, TS_POINT_DRIFT, index);
     float3 missed = step ? jump - drift.xyz : (float3)0, swerve = aim - drift.xyz;
-    float4 strayed = OF_POINT(all, TS_POINT_STRAYED, index) + (step ? (float4)(missed, 1) : (float4)(jump, 0));
+    strayed += (step ? (float4)(missed, 1) : (float4)(jump, 0));
     OF_POINT(all, TS_POINT_STRAYED, index) = strayed;
     if (!(length3(strayed.xyz) + sqrt(max(inner3(swerve, swerve), inner3(missed, missed))) <= drift.w))
         atomic_or(&all->counters->spent, TS_SPENT_MARGIN);

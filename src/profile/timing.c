@@ -33,6 +33,7 @@ static cl_event *note_launch(void *watcher, cl_kernel kernel) {
     watch *log = watcher;
     if (log->status != TS_OK || (log->status = make_room(log)) != TS_OK)
         return NULL;
+    clRetainKernel(kernel); /* some last for one call only */
     log->launches[log->count] = (struct watched){.kernel = kernel};
     return &log->launches[log->count++].event;
 }
@@ -130,10 +131,12 @@ static ts_status time_kernels(ts_twin *twin, ts_rung *rung, ts_error *error) {
         status = TS_FAIL(error, TS_NO_MEMORY, "out of memory while timing kernels");
     if (status == TS_OK)
         keep_best(rung, &taken);
-    for (size_t i = 0; i < log.count && log.launches[i].event; i++) {
+    for (size_t i = 0; i < log.count; i++) {
         if (status == TS_OK)
             status = add_launch(&log.launches[i], taken.steps, rung, error);
-        clReleaseEvent(log.launches[i].event);
+        if (log.launches[i].event)
+            clReleaseEvent(log.launches[i].event);
+        clReleaseKernel(log.launches[i].kernel);
     }
     clReleaseCommandQueue(timed);
     ts_pool_release(&log.pool);

@@ -48,9 +48,12 @@ static uint32_t patches_per_unit(const ts_sim *sim, const ts_path *path, ts_trim
 }
 
 static void size_fused(const ts_sim *sim, ts_trim trim, ts_path *path) {
-    uint32_t patches = patches_per_unit(sim, path, trim) * sim->device->info.compute_units;
-    uint32_t owned = parts_of(count_vertices(sim).total, patches);
-    set_sizes(sim, within(owned, SMALLEST_FUSED_PATCH, UINT32_MAX), USUAL_GROUP * trim.group / 4, path);
+    uint32_t rounds = patches_per_unit(sim, path, trim);
+    uint32_t owned = parts_of(count_vertices(sim).total, rounds * sim->device->info.compute_units);
+    /* A work-group that has its compute unit to itself must hide its own latency. */
+    bool is_alone = rounds == 1 && sim->device->info.is_gpu;
+    uint32_t group = USUAL_GROUP * (is_alone ? within(parts_of(2 * owned, USUAL_GROUP), 1, 4) : 1);
+    set_sizes(sim, within(owned, SMALLEST_FUSED_PATCH, UINT32_MAX), group * trim.group / 4, path);
 }
 
 static ts_status size_mailbox(const ts_sim *sim, ts_trim trim, ts_path *path, ts_error *error) {

@@ -17,6 +17,7 @@ YOUNG = "bodies.0.material.young"
 MPIRUN = ["mpirun", "-n", "2", "--oversubscribe", "--allow-run-as-root", "--bind-to", "none"]
 MPIRUN += ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 MPIRUN += ["--mca", "oob_tcp_if_include", "lo"]
+MPIRUN += ["-x", "ASAN_OPTIONS=detect_leaks=0"]  # Open MPI leaks from plug-ins that it has unloaded
 
 
 class Sweep(ProgramTest):

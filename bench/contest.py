@@ -57,7 +57,7 @@ class Contest:
         self.contenders: dict[str, Contender] = {}
         self.step = self.model.step if self.model else 0.0
         # About 10 ms, in which a wave crosses much of the body; a multiple of every rival's batch.
-        self.check_steps = 50 * min(max(round(0.01 / self.step / 50), 1), 20) if self.model else 50
+        self.check_steps = 50 * min(max(round(0.01 / self.step / 50), 1), 100) if self.model else 50
 
     def start_path(self, path: str) -> None:
         self.contenders[path] = driver.stepper(

@@ -112,7 +112,8 @@ class Manual(ProgramTest):
         self.assert_documented("scenes.md", keys)
 
     def test_every_option(self):
-        text = "".join(self.call(command, "--help").stdout for command in ("run", "info", "devices"))
+        commands = "run", "info", "devices", "mesh", "settle", "sweep", "view", "profile"
+        text = "".join(self.call(command, "--help").stdout for command in commands)
         self.assertIn("--force", text)
         self.assert_documented("commands.md", re.findall(r"--\w[-\w]+", text))
 

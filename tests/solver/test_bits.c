@@ -147,37 +147,47 @@ static uint64_t hash_of_four_paths(void) {
     return sum;
 }
 
-/* Run in a child process, since PoCL reads its thread count once. */
+/* Run in a child process, since PoCL reads its thread count once. Its arguments are the hash and the device. */
 static void gives_the_hash(void **state) {
-    assert_int_equal(hash_of_four_paths(), strtoull(*state, NULL, 10));
+    char **arguments = *state;
+    assert_string_equal(shared_device()->info.name, arguments[2]);
+    assert_int_equal(hash_of_four_paths(), strtoull(arguments[1], NULL, 10));
 }
 
+/* From before OpenCL starts: a loader may cut up its list of drivers in place, and so hide some from a child. */
+static char *listed_drivers;
+
 static void any_thread_count(void **state) {
+    (void)state;
     static const char *const counts[] = {"1", "3"};
-    char hash[32];
+    char hash[32], *arguments[] = {"/proc/self/exe", hash, shared_device()->info.name, NULL};
     snprintf(hash, sizeof hash, "%" PRIu64, hash_of_four_paths());
+    if (listed_drivers)
+        assert_int_equal(setenv("OCL_ICD_FILENAMES", listed_drivers, 1), 0);
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         pid_t child;
         int status;
         assert_int_equal(setenv("POCL_MAX_PTHREAD_COUNT", counts[i], 1), 0);
-        assert_int_equal(posix_spawn(&child, *state, NULL, NULL, (char *[]){*state, hash, NULL}, environ), 0);
+        assert_int_equal(posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ), 0);
         assert_int_equal(waitpid(child, &status, 0), child);
         assert_int_equal(status, 0);
     }
 }
 
 int main(int argc, char **argv) {
-    if (argc == 2) {
-        const struct CMUnitTest child[] = {staged_case("gives_the_hash", gives_the_hash, argv[1])};
+    if (argc == 3) {
+        const struct CMUnitTest child[] = {staged_case("gives_the_hash", gives_the_hash, argv)};
         return run_staged_tests(child);
     }
+    const char *drivers = getenv("OCL_ICD_FILENAMES");
+    listed_drivers = drivers ? strdup(drivers) : NULL;
     const struct CMUnitTest tests[] = {
         staged_test(every_path_and_patch_size),
         staged_test(smaller_device),
         staged_test(reading_changes_nothing),
         staged_test(hash_covers_positions_and_velocities),
         staged_test(interruption_then_going_on),
-        staged_case("any_thread_count", any_thread_count, argv[0]),
+        staged_test(any_thread_count),
         staged_test(tuning_changes_nothing_and_is_kept),
     };
     return run_staged_tests(tests);

@@ -71,7 +71,9 @@ static ts_status make_mesh_prop(prop *own, const ts_mesh *mesh, ts_error *error)
 }
 
 static ts_status make_prop(prop *own, const ts_collider_def *def, ts_error *error) {
-    *own = (prop){.is_plane = def->shape == TS_SHAPE_PLANE, .is_faceted = def->shape == TS_SHAPE_BOX};
+    *own = (prop){.is_plane = def->shape == TS_SHAPE_PLANE,
+                  .is_faceted = def->shape == TS_SHAPE_BOX,
+                  .is_mesh = def->shape == TS_SHAPE_MESH};
     if (own->is_plane) {
         own->frame = plane_frame(vec_of(def->point), vec_of(def->normal));
         return TS_OK;
@@ -121,11 +123,11 @@ ts_status props_move(props *own, ts_sim *sim, ts_error *error) {
     return TS_OK;
 }
 
-void props_draw(const props *own) {
+void props_draw(const props *own, bool meshes) {
     glVertexAttrib4f(PAINT_ATTRIBUTE, 0.70f, 0.72f, 0.76f, 0.6f);
     glUniform1i(gl_uniform("shows_field"), false);
     for (const prop *item = own->items; item != own->items + own->count; item++) {
-        if (item->is_plane)
+        if (item->is_plane || item->is_mesh != meshes)
             continue;
         glUniformMatrix4fv(gl_uniform("pose"), 1, GL_FALSE, item->pose.raw[0]);
         glUniform1i(gl_uniform("is_faceted"), item->is_faceted);

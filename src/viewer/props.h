@@ -6,7 +6,7 @@
 #include "viewer/session.h"
 
 typedef struct prop {
-    bool is_plane, is_faceted;
+    bool is_plane, is_faceted, is_mesh;
     GLuint array, buffer;
     GLsizei vertex_count;
     box bounds;  /* at time 0 */
@@ -22,8 +22,8 @@ typedef struct props {
 ts_status props_create(props *own, const ts_scene *scene, ts_error *error);
 void props_destroy(props *own);
 ts_status props_move(props *own, ts_sim *sim, ts_error *error);
-/* All but the planes, with the surface shader that is in use. */
-void props_draw(const props *own);
+/* The meshes, or else the other shapes but planes, with the surface shader that is in use. */
+void props_draw(const props *own, bool meshes);
 
 mat4s plane_frame(vec3s point, vec3s normal);
 /* The bodies, with the colliders and the floor that are near enough to belong in a picture of them. */

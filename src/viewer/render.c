@@ -88,7 +88,8 @@ static mat4s draw_depths(const depth_map *map, vec3s centre, float radius, vec3s
     glEnable(GL_SCISSOR_TEST);
     draw_bodies(shown, shown->surface, false);
     draw_bodies(shown, shown->cut_faces, true);
-    props_draw(colliders);
+    props_draw(colliders, true);
+    props_draw(colliders, false);
     glDisable(GL_SCISSOR_TEST);
     return glms_mat4_mul(glms_scale_uni(glms_translate_make(glms_vec3_broadcast(0.5f)), 0.5f), frame.to_clip);
 }
@@ -124,7 +125,8 @@ static void draw_surfaces(const renderer *own, const look *style, const bodies *
     draw_bodies(shown, shown->cut_faces, true);
 }
 
-/* Colliders keep their pixels but lie a little deeper, or they would show through the cloth that rests on them. */
+/* Primitives keep their pixels but lie a little deeper, or they would show through the cloth that rests on them. A
+ * mesh needs none of that, since contact keeps a thickness from it. */
 static void send_deeper_frame(frame_block frame) {
     vec3s eye = glms_vec3(frame.eye);
     frame.to_clip =
@@ -151,9 +153,10 @@ static void draw_dots(const renderer *own, const look *style, const bodies *show
 static void draw_scene(const renderer *own, const frame_block *frame, const camera *lens, const look *style,
                        const bodies *shown, const props *colliders) {
     draw_surfaces(own, style, shown);
-    send_deeper_frame(*frame);
     glUseProgram(own->programs[SURFACE_PROGRAM]);
-    props_draw(colliders);
+    props_draw(colliders, true);
+    send_deeper_frame(*frame);
+    props_draw(colliders, false);
     glEnable(GL_BLEND);
     glDepthMask(GL_FALSE);
     for (const prop *item = colliders->items; item != colliders->items + colliders->count; item++)

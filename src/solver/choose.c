@@ -1,4 +1,4 @@
-/* Chooses the path, and the sizes of its patches and work-groups. docs/performance.md has the reasons. */
+/* Chooses the path, and the sizes of its patches and work-groups. docs/architecture.md describes the paths. */
 #include "solver/engine.h"
 
 /* A CPU's patch should lie in its level 2 cache. Below LARGEST_LONE_BODY, saving the launches beats a second core. */

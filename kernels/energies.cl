@@ -53,7 +53,8 @@ INLINE void measure_part(const View *view, uint table, uint part, const Spring *
     const uint kind = ts_part_kind(table, part), last = ts_corner_count(kind) - 1,
                base = ts_part_corner(table, part, last);
     const float *constants = spring->constants[part];
-    const wide per_energy = view->body->per_energy, word_length = view->body->word_length;
+    const wide share = table == TS_FOLDS && kind == TS_TRIANGLES ? (wide)1 / 3 : 1;
+    const wide per_energy = share * view->body->per_energy, word_length = view->body->word_length;
     if (kind == TS_TRIANGLES && constants[0] == 0)
         return;
     wide3 arm[3], midstep[3], before[3];

@@ -107,7 +107,7 @@ INLINE void apply_laws(uint features, uint table, const Spring *spring, const ve
     else if (table == TS_TETS)
         tet_spring(arm, constants, gain, force);
     else if (table == TS_HINGES)
-        hinge_spring(arm, constants, gain, force);
+        hinge_spring(arm, hinge_shape(arm), constants, gain, force);
     else if (table == TS_PAIRS)
         pair_springs(features, arm, spring->velocity, spring->constants, gain, force);
     else

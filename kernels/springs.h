@@ -19,12 +19,19 @@ INLINE real edge_push(uint features, vec arm, vec arm_velocity, const real *cons
     return -pull * gain;
 }
 
+/* Below this share of its area, a triangle's force fades with the area. */
+#define COLLAPSED_AREA 0x1p-6f
+
+/* A triangle's tension over four times its area, from a normal that is as long as twice the area. */
+INLINE real triangle_pull(vec normal, const real *constants) {
+    real per_twice_rest = 0.5f * constants[0];
+    real square = inner(normal, normal) * per_twice_rest * per_twice_rest;
+    real shrinkage = inverse_root(max(square, (real)(COLLAPSED_AREA * COLLAPSED_AREA)));
+    return fma(constants[2], 1 - shrinkage, -constants[1] * shrinkage) * (0.5f * per_twice_rest);
+}
+
 INLINE void triangle_spring(const vec *arm, const real *constants, real gain, vec *force) {
-    vec normal = outer(arm[0], arm[1]);
-    real per_length = inverse_length(normal);
-    real growth = fma(inner(normal, normal) * per_length, 0.5f * constants[0], (real)-1.0f);
-    real tension = fma(constants[2], growth, -constants[1]);
-    vec pulled = times(normal, 0.5f * tension * gain * per_length);
+    vec normal = outer(arm[0], arm[1]), pulled = times(normal, triangle_pull(normal, constants) * gain);
     force[0] = outer(pulled, arm[1]);
     force[1] = outer(arm[0], pulled);
 }
@@ -84,8 +91,7 @@ INLINE real bend_of(Hinge hinge, real rest_angle) {
     return bend > M_PI_F ? bend - 2 * M_PI_F : bend < -M_PI_F ? bend + 2 * M_PI_F : bend;
 }
 
-INLINE void hinge_spring(const vec *arm, const real *constants, real gain, vec *force) {
-    Hinge hinge = hinge_shape(arm);
+INLINE void hinge_spring(const vec *arm, Hinge hinge, const real *constants, real gain, vec *force) {
     real moment = -constants[0] * bend_of(hinge, constants[1]) * gain * hinge.length;
     real square = inner(arm[2], arm[2]), collapsed = fma(1e-6f * square, square, (real)1e-36f);
     UNROLLED for (int i = 0; i < 2; i++) force[i] =
@@ -113,13 +119,16 @@ INLINE void pair_springs(uint features, const vec *arm, const vec *velocity, con
         arm[i], edge_push(features, arm[i], minus(velocity[i], velocity[4]), constants[i + 1], gain), force[i]);
 }
 
+/* A triangle's force is a pull along each side, by the cotangent of the angle that faces it. The preloads of a data
+ * sheet so cancel as numbers. As vectors they would leave their rounding across the sheet, where little resists it. */
 INLINE void fold_springs(uint features, const vec *arm, const vec *velocity, const real (*constants)[TS_CONSTANTS],
                          real gain, vec *force) {
-    const vec sides[2] = {arm[2], arm[0]};
-    vec on_sides[2];
-    hinge_spring(arm, constants[0], gain, force);
-    triangle_spring(sides, constants[1], constants[1][0] != 0 ? gain : (real)0, on_sides);
-    force[0] = plus(force[0], on_sides[1]);
-    force[2] = times_plus(arm[2], edge_push(features, arm[2], minus(velocity[2], velocity[3]), constants[2], gain),
-                          plus(force[2], on_sides[0]));
+    const Hinge hinge = hinge_shape(arm);
+    real push = edge_push(features, arm[2], minus(velocity[2], velocity[3]), constants[2], 1);
+    UNROLLED for (int i = 0; i < 2; i++) push =
+        fma(triangle_pull(hinge.normal[i], constants[i]), inner(arm[i], minus(arm[2], arm[i])), push);
+    force[0] = force[1] = force[2] = (vec){0, 0, 0};
+    if (features & TS_HAS_BENDING)
+        hinge_spring(arm, hinge, constants[3], gain, force);
+    force[2] = times_plus(arm[2], push * gain, force[2]);
 }

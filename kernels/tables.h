@@ -4,10 +4,10 @@
  * record. They share the loading of their corners, the rounding of their forces and the adding to the sums, which
  * together cost more than the force laws do.
  *
- *        0        A pair is two tets on a common face, and that face's edges.       0      A fold is a hinge, its
- *      / | \      A part that another bundle has is left out by constants of 0.    / \     first wing's triangle,
- *     2--3--4                                                                     3---2    and its axis's edge.
- *      \ | /                                                                       \ /
+ *        0        A pair is two tets on a common face, and that face's edges.       0      A fold is an edge, its
+ * hinge, / | \      A part that another bundle has is left out by constants of 0.    / \     and the pull of both its
+ *     2--3--4                                                                     3---2    triangles along it. So three
+ *      \ | /                                                                       \ /     folds share a triangle.
  *        1                                                                          1                              */
 #ifndef TS_KERNELS_TABLES_H
 #define TS_KERNELS_TABLES_H
@@ -35,7 +35,8 @@ enum {
     TS_HAS_REGIONS = 256,       /* moduli vary within some body, so each triangle and tet carries its own */
     TS_HAS_ATTACHMENTS = 512,   /* pins or loads */
     TS_HAS_WIDE_CORNERS = 1024, /* the tables are those of `gather` */
-    TS_TOUCH_SLOTS_SHIFT = 11   /* above the flags: how many colliders a vertex can stick to at once */
+    TS_HAS_BENDING = 2048,      /* some fold has a hinge */
+    TS_TOUCH_SLOTS_SHIFT = 12   /* above the flags: how many colliders a vertex can stick to at once */
 };
 
 TS_SHARED uint32_t ts_corner_count(uint32_t table) {
@@ -43,20 +44,22 @@ TS_SHARED uint32_t ts_corner_count(uint32_t table) {
 }
 
 TS_SHARED uint32_t ts_part_count(uint32_t table) {
-    return table == TS_PAIRS ? 5 : table == TS_FOLDS ? 3 : 1;
+    return table == TS_PAIRS ? 5 : table == TS_FOLDS ? 4 : 1;
 }
 
 TS_SHARED uint32_t ts_part_kind(uint32_t table, uint32_t part) {
     if (table < TS_KINDS)
         return table;
-    return part > 1 ? TS_EDGES : table == TS_PAIRS ? TS_TETS : part ? TS_TRIANGLES : TS_HINGES;
+    return part < 2                         ? (table == TS_PAIRS ? TS_TETS : TS_TRIANGLES)
+           : part == 3 && table == TS_FOLDS ? TS_HINGES
+                                            : TS_EDGES;
 }
 
 /* Which of the record's corners is a part's. Each hexadecimal digit is one, the first on the right. */
 TS_SHARED uint32_t ts_part_corner(uint32_t table, uint32_t part, uint32_t corner) {
     uint32_t of_pair = part == 0 ? 0x4320 : part == 1 ? 0x4231 : part == 2 ? 0x32 : part == 3 ? 0x42 : 0x43;
-    uint32_t of_others = part == 0 ? 0x3210 : part == 1 ? 0x302 : 0x32;
-    return (table == TS_PAIRS ? of_pair : of_others) >> 4 * corner & 15;
+    uint32_t of_fold = part == 0 ? 0x302 : part == 1 ? 0x321 : part == 2 ? 0x32 : 0x3210;
+    return (table == TS_PAIRS ? of_pair : table == TS_FOLDS ? of_fold : 0x3210) >> 4 * corner & 15;
 }
 
 /* Whether the corner is an end of one of the record's edges, so that a dashpot reads its velocity. */
@@ -89,7 +92,9 @@ TS_SHARED uint32_t ts_part_column(uint32_t features, uint32_t table, uint32_t pa
     uint32_t column = ts_corner_columns(features, table);
     column += part > 0 ? ts_constant_columns(features, ts_part_kind(table, 0)) : 0;
     column += part > 1 ? ts_constant_columns(features, ts_part_kind(table, 1)) : 0;
-    return column + (part > 2 ? (part - 2) * ts_constant_columns(features, TS_EDGES) : 0);
+    column += part > 2 ? ts_constant_columns(features, ts_part_kind(table, 2)) : 0;
+    column += part > 3 ? ts_constant_columns(features, ts_part_kind(table, 3)) : 0;
+    return column + (part > 4 ? ts_constant_columns(features, ts_part_kind(table, 4)) : 0);
 }
 
 TS_SHARED uint32_t ts_columns(uint32_t features, uint32_t table) {

@@ -68,6 +68,7 @@ ts_status ts_layout_gather(const ts_body_model *model, uint32_t features, const 
                            ts_layout *layout, ts_error *error) {
     TS_SCRATCH(scratch);
     uint32_t *place_of_slot;
+    layout->scales = model->scales;
     TS_TRY(ts_layout_number(layout, model, order, error));
     TS_TRY(share_out(model, layout, error));
     TS_TRY(ts_layout_allocate_words(layout, features, error));

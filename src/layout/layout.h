@@ -7,8 +7,9 @@
 /* Places, words, halo entries and slots count from the body's own first. */
 typedef struct ts_layout {
     ts_pool pool;
-    uint32_t *vertex_at; /* the mesh's vertex at each place */
-    uint32_t *place_of;  /* and back; TS_NONE for a rider */
+    uint32_t *vertex_at;   /* the mesh's vertex at each place */
+    uint32_t *place_of;    /* and back; TS_NONE for a rider */
+    const uint8_t *scales; /* the model's, for these tables */
     ts_patch *patches;
     size_t patch_count;
     uint32_t *words;

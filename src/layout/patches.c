@@ -193,6 +193,7 @@ static ts_status pack_patch(void *context, size_t index, ts_error *error) {
 static ts_status cut_and_pack(cutter *cut, ts_error *error) {
     ts_layout *layout = cut->layout;
     size_t vertices = cut->model->simulated, parts = (vertices + cut->limits.owned - 1) / cut->limits.owned;
+    layout->scales = cut->model->bundled_scales;
     TS_TRY(ts_layout_number(layout, cut->model, NULL, error));
     TS_NEW(&layout->pool, layout->patches, parts, error);
     weigh_vertices(cut);

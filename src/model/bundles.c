@@ -8,14 +8,19 @@
 /* Searches stop at these, so that a hub of thousands of elements costs linear time. What they miss stays loose. */
 enum { MOST_CANDIDATES = 48, LONGEST_SEARCH = 128 };
 
-/* The parts' forces partly cancel. */
-#define USUAL_SHARE 0.7F
+/* Of their parts' usual forces. In a pair those partly cancel. In a fold they cancel wholly at rest, and cloth seldom
+ * stretches by more than the quarter that this leaves room for; finer sums keep a weightless sheet still. */
+#define PAIR_SHARE 0.7F
+#define FOLD_SHARE 0.125F
+/* A flatter triangle stays loose. In folds, the pulls along its sides would be far larger than their sum. */
+#define FLATTEST_WING 0.05
 
 typedef struct {
     ts_body_model *model;
     const ts_stars *stars;
     uint32_t *first_edge; /* of each vertex, among the edges that it is the lower end of */
     bool *taken[TS_KINDS];
+    uint8_t *free_sides; /* of each triangle, a bit for the side that faces each corner */
 } bundler;
 
 static uint32_t free_edge(const bundler *self, uint32_t a, uint32_t b) {
@@ -113,36 +118,63 @@ static ts_status pair_tets(const bundler *self, ts_error *error) {
     return TS_OK;
 }
 
-static uint32_t free_triangle(const bundler *self, uint32_t wing, const uint32_t axis[2]) {
+/* A triangle at an edge, and its third corner. */
+typedef struct {
+    uint32_t triangle, tip;
+} wing;
+
+/* Takes a free side along the axis: of a triangle at `centre`, with the given tip or with TS_NONE any. */
+static wing take_side(const bundler *self, uint32_t centre, uint32_t tip, const uint32_t axis[2]) {
     const ts_stars *stars = self->stars;
-    size_t first = stars->first[wing];
-    for (size_t spoke = first; spoke < stars->first[wing + 1] && spoke - first < LONGEST_SEARCH; spoke++) {
-        const uint32_t *corners = ts_spoke_corners(stars, spoke);
-        uint32_t own = stars->spokes[spoke] % 4, next = corners[(own + 1) % 3], last = corners[(own + 2) % 3];
-        if (((next == axis[0] && last == axis[1]) || (next == axis[1] && last == axis[0])) &&
-            !self->taken[TS_TRIANGLES][stars->spokes[spoke] / 4])
-            return stars->spokes[spoke] / 4;
+    size_t first = stars->first[centre];
+    for (size_t spoke = first; spoke < stars->first[centre + 1] && spoke - first < LONGEST_SEARCH; spoke++) {
+        const uint32_t *corners = ts_spoke_corners(stars, spoke), triangle = stars->spokes[spoke] / 4;
+        for (uint32_t own = 0; own < 3; own++) {
+            uint32_t next = corners[(own + 1) % 3], last = corners[(own + 2) % 3];
+            bool is_along = (next == axis[0] && last == axis[1]) || (next == axis[1] && last == axis[0]);
+            if (is_along && self->free_sides[triangle] >> own & 1 && (tip == TS_NONE || tip == corners[own])) {
+                self->free_sides[triangle] &= (uint8_t) ~(1U << own);
+                return (wing){triangle, corners[own]};
+            }
+        }
     }
-    return TS_NONE;
+    return (wing){TS_NONE, tip};
 }
 
-/* Of its two triangles a hinge takes the one that was passed over more often, and so has fewer chances left. */
-static ts_status fold_hinges(const bundler *self, ts_error *error) {
+static void add_fold(const bundler *self, wing first, wing second, const uint32_t axis[2], uint32_t hinge) {
+    add_record(self, TS_FOLDS,
+               (const uint32_t[4]){first.tip, second.tip == TS_NONE ? first.tip : second.tip, axis[0], axis[1]},
+               (const uint32_t[4]){first.triangle, second.triangle, free_edge(self, axis[0], axis[1]), hinge});
+}
+
+/* The sides that no hinge took: at a border, in a clamp, or where there is no bending. */
+static void fold_free_sides(const bundler *self, uint32_t triangle) {
+    const uint32_t *corners = self->model->springs[TS_TRIANGLES].corners + 3 * (size_t)triangle;
+    for (uint32_t own = 0; own < 3; own++) {
+        if (!(self->free_sides[triangle] >> own & 1))
+            continue;
+        self->free_sides[triangle] &= (uint8_t) ~(1U << own);
+        const uint32_t axis[2] = {corners[(own + 1) % 3], corners[(own + 2) % 3]};
+        add_fold(self, (wing){triangle, corners[own]}, take_side(self, axis[0], TS_NONE, axis), axis, TS_NONE);
+    }
+}
+
+static ts_status fold_edges(bundler *self, ts_pool *scratch, ts_error *error) {
     const ts_springs *hinges = &self->model->springs[TS_HINGES];
-    TS_SCRATCH(scratch);
-    uint8_t *passed;
-    TS_NEW(&scratch, passed, self->model->springs[TS_TRIANGLES].count, error);
-    TS_TRY(allocate(self->model, TS_FOLDS, hinges->count, error));
+    const size_t triangles = self->model->springs[TS_TRIANGLES].count;
+    TS_NEW(scratch, self->free_sides, triangles, error);
+    for (size_t i = 0; i < triangles; i++) {
+        const ts_element element = ts_element_at(self->model->body, i);
+        self->free_sides[i] = ts_element_flatness(&element) < FLATTEST_WING ? 0 : 7;
+    }
+    TS_TRY(allocate(self->model, TS_FOLDS, hinges->count + 3 * triangles, error));
     for (uint32_t hinge = 0; hinge < hinges->count; hinge++) {
         const uint32_t *at = hinges->corners + 4 * (size_t)hinge;
-        uint32_t sides[2] = {free_triangle(self, at[0], at + 2), free_triangle(self, at[1], at + 2)};
-        int turn = sides[0] == TS_NONE || (sides[1] != TS_NONE && passed[sides[1]] > passed[sides[0]]);
-        if (sides[!turn] != TS_NONE)
-            passed[sides[!turn]]++;
-        /* Swapping both the wings and the ends keeps the angle. */
-        add_record(self, TS_FOLDS, (const uint32_t[4]){at[turn], at[1 - turn], at[2 + turn], at[3 - turn]},
-                   (const uint32_t[3]){hinge, sides[turn], free_edge(self, at[2], at[3])});
+        const wing first = take_side(self, at[0], at[0], at + 2);
+        add_fold(self, first, take_side(self, at[1], at[1], at + 2), at + 2, hinge);
     }
+    for (uint32_t triangle = 0; triangle < triangles; triangle++)
+        fold_free_sides(self, triangle);
     return TS_OK;
 }
 
@@ -161,11 +193,13 @@ static ts_status keep_loose(const bundler *self, uint32_t kind, ts_error *error)
 static void sum_usual_forces(ts_body_model *model, uint32_t table) {
     ts_springs *records = &model->bundled[table];
     const uint32_t *spring = records->parts;
+    const float share = table == TS_PAIRS ? PAIR_SHARE : table == TS_FOLDS ? FOLD_SHARE : 1;
     for (size_t i = 0; i < records->count; i++) {
-        for (uint32_t part = 0; part < ts_part_count(table); part++, spring++)
+        for (uint32_t part = 0; part < ts_part_count(table); part++, spring++) {
+            const uint32_t kind = ts_part_kind(table, part);
             if (*spring != TS_NONE)
-                records->usual_force[i] += model->springs[ts_part_kind(table, part)].usual_force[*spring];
-        records->usual_force[i] *= table == TS_PAIRS ? USUAL_SHARE : 1;
+                records->usual_force[i] += (kind == TS_HINGES ? 1 : share) * model->springs[kind].usual_force[*spring];
+        }
     }
 }
 
@@ -180,7 +214,7 @@ ts_status ts_bundle_springs(ts_body_model *model, const ts_stars *stars, ts_erro
         self.first_edge[i + 1] += self.first_edge[i];
     for (uint32_t kind = 0; kind < TS_KINDS; kind++)
         TS_NEW(&scratch, self.taken[kind], model->springs[kind].count, error);
-    TS_TRY((stars->mesh->tet_count ? pair_tets : fold_hinges)(&self, error));
+    TS_TRY(stars->mesh->tet_count ? pair_tets(&self, error) : fold_edges(&self, &scratch, error));
     for (uint32_t kind = 0; kind < TS_KINDS; kind++)
         TS_TRY(keep_loose(&self, kind, error));
     for (uint32_t table = 0; table < TS_TABLES; table++)

@@ -1,7 +1,8 @@
 /* The scales at which vertices sum forces as 32-bit integers, and the limit of each spring: see kernels/forces.h.
  *
  * A spring's limit is a power of two above its usual force. A vertex's scale is the largest power of two at which the
- * limits of all its springs, and their rounding, add up to less than 2^31, whether they are bundled or not. */
+ * limits of all its springs, and their rounding, add up to less than 2^31. Bundles and single springs each have
+ * their own scales. */
 #include "model/build.h"
 
 #include <string.h>
@@ -63,13 +64,14 @@ static void add_rounding(const uint32_t *corners, uint32_t count, float *force, 
 }
 /* NOLINTEND(readability-non-const-parameter) */
 
-static ts_status set_limits(ts_body_model *model, ts_springs *springs, uint32_t kind, ts_error *error) {
+static ts_status set_limits(ts_body_model *model, const uint8_t *scales, ts_springs *springs, uint32_t kind,
+                            ts_error *error) {
     uint32_t count = ts_corner_count(kind);
     TS_NEW(&model->pool, springs->limits, springs->count, error);
     for (size_t i = 0; i < springs->count; i++) {
         int coarsest = MOST_SCALE;
         for (uint32_t corner = 0; corner < count; corner++) {
-            int scale = model->scales[springs->corners[i * count + corner]];
+            int scale = scales[springs->corners[i * count + corner]];
             coarsest = scale < coarsest ? scale : coarsest;
         }
         springs->limits[i] = (uint8_t)((int)biased_exponent(springs->usual_force[i]) - BIAS - 1 + coarsest);
@@ -79,14 +81,15 @@ static ts_status set_limits(ts_body_model *model, ts_springs *springs, uint32_t 
     return TS_OK;
 }
 
-/* Lowers the scales to what one set of tables needs. */
-static ts_status make_room(ts_body_model *model, ts_springs *tables, uint32_t table_count, ts_error *error) {
+static ts_status scale_tables(ts_body_model *model, ts_springs *tables, uint32_t table_count, uint8_t **scales,
+                              ts_error *error) {
     size_t vertices = model->body->mesh->vertex_count;
     TS_SCRATCH(scratch);
     double *usual, *limits, *totals;
     TS_NEW(&scratch, usual, vertices, error);
     TS_NEW(&scratch, limits, vertices, error);
     TS_NEW(&scratch, totals, vertices, error);
+    TS_NEW(&model->pool, *scales, vertices, error);
     visit(tables, table_count, add_usual, NULL, usual);
     visit(tables, table_count, add_limit, usual, limits);
     visit(tables, table_count, add_rounding, limits, totals);
@@ -95,19 +98,14 @@ static ts_status make_room(ts_body_model *model, ts_springs *tables, uint32_t ta
             return TS_FAIL(error, TS_BAD_INPUT,
                            "the forces at vertex %zu are too large for single precision; check the body's units", i);
         int scale = totals[i] > 0 ? BIAS + 30 - ilogb(totals[i] * 1.001) : MOST_SCALE;
-        model->scales[i] = (uint8_t)(scale < model->scales[i] ? scale : model->scales[i]);
+        (*scales)[i] = (uint8_t)(scale < MOST_SCALE ? scale : MOST_SCALE);
     }
+    for (uint32_t table = 0; table < table_count; table++)
+        TS_TRY(set_limits(model, *scales, &tables[table], table, error));
     return TS_OK;
 }
 
 ts_status ts_choose_force_scales(ts_body_model *model, ts_error *error) {
-    TS_NEW(&model->pool, model->scales, model->body->mesh->vertex_count, error);
-    memset(model->scales, MOST_SCALE, model->body->mesh->vertex_count);
-    TS_TRY(make_room(model, model->springs, TS_KINDS, error));
-    TS_TRY(make_room(model, model->bundled, TS_TABLES, error));
-    for (uint32_t kind = 0; kind < TS_KINDS; kind++)
-        TS_TRY(set_limits(model, &model->springs[kind], kind, error));
-    for (uint32_t table = 0; table < TS_TABLES; table++)
-        TS_TRY(set_limits(model, &model->bundled[table], table, error));
-    return TS_OK;
+    TS_TRY(scale_tables(model, model->springs, TS_KINDS, &model->scales, error));
+    return scale_tables(model, model->bundled, TS_TABLES, &model->bundled_scales, error);
 }

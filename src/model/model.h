@@ -31,7 +31,7 @@ typedef struct ts_body_model {
     double *damping, *drag;
     double *stiffness_bound, *viscosity_bound; /* row sums, N/m and N s/m */
     uint8_t *held_axes;
-    uint8_t *scales; /* the biased exponent of the scale that forces are summed at */
+    uint8_t *scales, *bundled_scales; /* the biased exponent of the scale that forces are summed at */
     uint32_t *piece;
     size_t piece_count;
     double total_mass, most_damping;

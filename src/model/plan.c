@@ -6,7 +6,7 @@
 #include <string.h>
 
 static uint32_t features_of(const ts_body_model *model) {
-    uint32_t features = 0;
+    uint32_t features = model->springs[TS_HINGES].count ? TS_HAS_BENDING : 0;
     for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
         const ts_springs *springs = &model->springs[kind];
         for (size_t i = 0; kind != TS_HINGES && i < springs->count; i++) {

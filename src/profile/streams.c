@@ -7,7 +7,7 @@ enum { CELL = sizeof(cl_uint4), WORD = sizeof(uint32_t), UNROLL = 4 };
 enum { READ_HALF, WRITTEN_HALF };
 
 /* Adds, multiplies and roots in kernels/springs.h and integrate.h. An fma is two; integer work is none. */
-enum { PRELOAD_FLOPS = 9, DASHPOT_FLOPS = 12, VERTEX_FLOPS = 34, COLLIDER_FLOPS = 28 };
+enum { PRELOAD_FLOPS = 9, DASHPOT_FLOPS = 12, WING_FLOPS = 20, VERTEX_FLOPS = 34, COLLIDER_FLOPS = 28 };
 static const int spring_flops[TS_KINDS] = {[TS_EDGES] = 7, [TS_TRIANGLES] = 60, [TS_TETS] = 68, [TS_HINGES] = 132};
 
 typedef struct {
@@ -53,8 +53,13 @@ static uint32_t planes_of(const warp *self, uint32_t table, uint32_t corner) {
 static int flops_of(uint32_t features, uint32_t table) {
     int flops = 0,
         of_edge = (features & TS_HAS_PRELOAD ? PRELOAD_FLOPS : 0) + (features & TS_HAS_VISCOSITY ? DASHPOT_FLOPS : 0);
-    for (uint32_t part = 0; part < ts_part_count(table); part++)
-        flops += spring_flops[ts_part_kind(table, part)] + (ts_part_kind(table, part) == TS_EDGES ? of_edge : 0);
+    for (uint32_t part = 0; part < ts_part_count(table); part++) {
+        const uint32_t kind = ts_part_kind(table, part);
+        if (table == TS_FOLDS && kind == TS_TRIANGLES)
+            flops += WING_FLOPS;
+        else if (kind != TS_HINGES || features & TS_HAS_BENDING)
+            flops += spring_flops[kind] + (kind == TS_EDGES ? of_edge : 0);
+    }
     return flops;
 }
 

@@ -47,7 +47,7 @@ static void pack(const ts_sim_body *body, uint32_t index, const ts_vertex_state 
         cells[VELOCITY * stride].number[axis] = vertex->velocity[axis];
         cells[REMAINDER * stride].number[axis] = vertex->remainder[axis];
     }
-    cells[WORD * stride].bits[3] = body->model->scales[index];
+    cells[WORD * stride].bits[3] = body->layout.scales[index];
     cells[VELOCITY * stride].number[3] = (float)(1 / body->model->mass[index]);
     cells[REMAINDER * stride].number[3] = (float)body->model->drag[index];
     uint32_t attachment = body->attachment_of ? body->attachment_of[index] : 0;

@@ -1,4 +1,5 @@
 /* Cloth against the catenary, the heavy elastica and plate theory. */
+#include "mesh/mesh.h"
 #include "support/readings.h"
 #include "support/shapes.h"
 
@@ -116,6 +117,31 @@ static void turned_sheet_droops_alike(void **state) {
     assert_within(corner_droop(VEC(180, 0, 0)), plain, 0.001);
 }
 
+/* Far beyond the usual range of a fold's force, each way. It may end up folded, so its sides are measured. */
+static void crushed_or_stretched_sheet_recovers(void **state) {
+    (void)state;
+    const ts_mesh *mesh = sheet_mesh(0.1, 0.1, 4, 1);
+    const double widths[] = {1e-4, 0.01, 0.1, 3};
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        ts_material_def material = data_sheet(1e5, 0.3);
+        material.drag = 100;
+        ts_scene *scene = new_scene((scene_setup){.weightless = true});
+        add_body(scene, mesh, material, (placement){0});
+        ts_sim *sim = start(scene);
+        body_state sheet = read_state(sim);
+        for (size_t vertex = 0; vertex < sheet.count; vertex++)
+            sheet.position[vertex].z *= widths[i];
+        write_state(sim, sheet);
+        advance(sim, 1);
+        sheet = read_state(sim);
+        for (size_t corner = 0; corner < 3 * mesh->triangle_count; corner++) {
+            const uint32_t from = mesh->triangles[corner], to = mesh->triangles[corner - corner % 3 + (corner + 1) % 3];
+            assert_within(ts_length(ts_sub(sheet.position[from], sheet.position[to])),
+                          ts_length(ts_sub(sheet.rest[from], sheet.rest[to])), 0.001);
+        }
+    }
+}
+
 static void check_stays_still(const ts_mesh *mesh, double cell, ts_vec rotate) {
     ts_material_def cotton;
     assert_ok(ts_material_preset("cotton", &cotton, sizeof cotton, &test_error));
@@ -134,7 +160,8 @@ static void unloaded_shapes_stay_still(void **state) {
     (void)state;
     const ts_mesh *sheet = sheet_mesh(0.5, 0.5, 10, 10);
     check_stays_still(sheet, 0.05, VEC(0, 10, 0));
-    check_stays_still(sheet, 0.05, VEC(10, 0, 0));
+    for (int tilt = 5; tilt <= 45; tilt += 5)
+        check_stays_still(sheet, 0.05, VEC(tilt, 0, 0));
     check_stays_still(sheet, 0.05, VEC(10, 10, 10));
     check_stays_still(wavy(sheet, 0.08, 0.4), 0.05, VEC(0, 0, 0));
     check_stays_still(ball_mesh(0.1, 4), 0.05, VEC(10, 10, 10));
@@ -148,6 +175,7 @@ int main(void) {
         staged_case("clamped_strip, middling", clamped_strip, &droops[1]),
         staged_case("clamped_strip, limp", clamped_strip, &droops[2]),
         staged_test(stretch_is_plane_stress),
+        staged_test(crushed_or_stretched_sheet_recovers),
         staged_test(bending_along_the_grid_is_a_plate),
         staged_test(bending_has_no_favourite_diagonal),
         staged_test(turned_sheet_droops_alike),

@@ -91,6 +91,25 @@ static void cloth_by_hand(void **state) {
     check_body(plain(curved_cloth(), material));
 }
 
+static void cloth_without_bending(void **state) {
+    (void)state;
+    ts_material_def material = stiff_cloth();
+    material.bending = 0;
+    check_body(plain(curved_cloth(), material));
+}
+
+/* The first triangle is so flat that it stays out of the folds. */
+static void cloth_with_slivers(void **state) {
+    (void)state;
+    const ts_vec corners[] = {{0, 0, 0}, {0.1, 0, 0}, {0.05, 0, 0.002}, {0.05, 0.01, 0.1}, {0.05, 0.02, -0.1}};
+    const ts_mesh *mesh = cloth_of(corners, 5, (uint32_t[]){0, 2, 1, 0, 3, 2, 2, 3, 1, 0, 1, 4}, 4);
+    ts_material_def material = stiff_cloth();
+    material.bending = 1e-5;
+    reference_body *body = new_reference((reference_def){.mesh = mesh, .material = material});
+    shake_reference(body, 1e-4, 0.1);
+    check_body(body);
+}
+
 static void clamped_cloth(void **state) {
     (void)state;
     reference_def def = {curved_cloth(), stiff_cloth(), .held_axes = TS_AXIS_ALL, .held_to_x = cell};
@@ -184,6 +203,8 @@ int main(void) {
         staged_test(crushed_sliver_has_no_guard),
         staged_test(data_sheet_cloth),
         staged_test(cloth_by_hand),
+        staged_test(cloth_without_bending),
+        staged_test(cloth_with_slivers),
         staged_test(clamped_cloth),
         staged_test(viscosity_and_drag),
         staged_test(regions),

@@ -30,8 +30,9 @@ def print_hits(ladders: dict[str, list[Rung]]) -> None:
 def print_errors(rungs: list[Rung]) -> None:
     print(f"Error over {len(rungs)} steps: mean, worst")
     for key in FIGURES:
-        errors = [abs(rung[key]["model"] - rung[key]["percent"]) for rung in rungs]
-        print(f"  {key}: {sum(errors) / len(errors):.1f}, {max(errors):.1f} points")
+        errors = [abs(rung[key]["model"] - rung[key]["percent"]) for rung in rungs if "model" in rung[key]]
+        if errors:
+            print(f"  {key}: {sum(errors) / len(errors):.1f}, {max(errors):.1f} points, in the {len(errors)} counted")
     errors = [100 * abs(rung["moved"]["model"] / rung["moved"]["megabytes"] - 1) for rung in rungs]
     print(f"  moved: {sum(errors) / len(errors):.1f}, {max(errors):.1f} percent")
 
@@ -56,7 +57,7 @@ def main(paths: list[str]) -> int | str:
     for path in paths:
         report = json.loads(Path(path).read_text(encoding="utf-8"))
         ladder = [rung for rung in report.get("ladder", []) if "refused" not in rung]
-        if not ladder or any(rung[key]["source"] != "counter" for rung in ladder for key in FIGURES):
+        if not ladder or any(rung[key]["source"] != "counter" for rung in ladder for key in ("cache_hit", "moved")):
             return f"{path} needs --compare and a GPU's counters"
         ladders[Path(report["input"]).name] = ladder
     if not ladders:

@@ -52,8 +52,7 @@ static double work_out(const double *count, double seconds, const ts_ceilings *m
 ts_figure ts_figure_of(const ts_profile *profile, const ts_cost *cost, ts_figure_kind kind) {
     double counted = work_out(cost->counted.of, cost->seconds, &profile->ceilings, kind);
     double modelled = work_out(cost->modelled.of, cost->seconds, &profile->ceilings, kind);
-    /* NVIDIA's L2 hit rate can come out below zero, which is no measurement. */
-    bool is_counted = isfinite(counted) && counted >= 0;
+    bool is_counted = isfinite(counted);
     return (ts_figure){is_counted ? counted : modelled, is_counted, modelled};
 }
 

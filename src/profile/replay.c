@@ -56,8 +56,9 @@ static ts_status count_kernel(ts_sim *sim, const ts_counters *counters, size_t k
         TS_TRY(counters->stop(counters->self, pass, &counts, error));
     }
     TS_TRY(check_none_halted(sim, error));
+    /* NVIDIA's L2 hit rate can come out below zero, which is no measurement. */
     for (size_t i = 0; i < TS_COUNTS; i++)
-        cost->counted.of[i] = counts.of[i] / launches / launch.count;
+        cost->counted.of[i] = counts.of[i] >= 0 ? counts.of[i] / launches / launch.count : NAN;
     return TS_OK;
 }
 

@@ -128,7 +128,7 @@ static void the_model_visits_every_spring_of_every_patch(void **state) {
                 one[TS_FLOPS], 0);
 }
 
-/* Counters that count launches: the first pass all of them, the second those of one kernel. */
+/* Counters that count launches: the first pass all of them, the second those of one kernel. One count is broken. */
 typedef struct {
     ts_device *device;
     cl_kernel first;
@@ -157,6 +157,7 @@ static ts_status stop_counting(void *self, size_t pass, ts_counts *counts, ts_er
     launch_counter *counter = self;
     counter->device->watch_launch = NULL;
     counts->of[pass ? TS_L1_HITS : TS_L1_LOOKUPS] = pass ? counter->of_first : counter->all;
+    counts->of[TS_SHARED_HITS] = -1;
     return TS_OK;
 }
 
@@ -178,6 +179,7 @@ static void counters_see_one_kernel_at_a_time_and_count_for_one_step(void **stat
         assert_near(rung->costs[kernel].counted.of[TS_L1_LOOKUPS], 1, 0);
         assert_near(rung->costs[kernel].counted.of[TS_L1_HITS], 1, 0);
         assert_true(isnan(rung->costs[kernel].counted.of[TS_ALU_SECONDS]));
+        assert_true(isnan(rung->costs[kernel].counted.of[TS_SHARED_HITS]));
     }
 }
 

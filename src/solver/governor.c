@@ -19,10 +19,11 @@
 enum { HARMLESS_HEADROOM = 8, MOST_HEADROOM = 20, HEADROOM_STEP = 2 }; /* bits */
 enum { MOST_SHORTENING = 16, USUAL_PATIENCE = 5, MOST_PATIENCE = 40 };
 
-/* Returns false if it is as high as it goes. */
+/* Returns false if it is as high as it goes. Patience grows each time that a trial of the level below fails. A level
+ * that has held so far earns none by failing once. */
 static bool raise_caution(ts_caution *caution, uint32_t by, uint32_t most) {
-    if (caution->on_trial && caution->patience < MOST_PATIENCE)
-        caution->patience += USUAL_PATIENCE + caution->patience;
+    const uint32_t longer = USUAL_PATIENCE + 2 * caution->patience;
+    caution->patience = !caution->on_trial ? 0 : longer < MOST_PATIENCE ? longer : MOST_PATIENCE;
     caution->on_trial = false;
     caution->calm = 0;
     if (caution->level >= most)

@@ -1,4 +1,5 @@
 /* Solids that are turned inside out, flattened, pressed and dropped get their shape back. */
+#include "solver/engine.h"
 #include "support/readings.h"
 #include "support/shapes.h"
 
@@ -60,6 +61,19 @@ static void flattened(void **state) {
     check_recovers(sim, cube);
 }
 
+/* A hard knock makes trials of a longer step rare. That must not outlast it, or late knocks would each shorten the step
+ * before it had lengthened again. */
+static void one_failure_is_soon_forgiven(void **state) {
+    (void)state;
+    ts_world *world = floating_cube()->worlds;
+    world->progress.shortening = (ts_caution){.level = 3, .patience = 40};
+    assert_int_equal(ts_judge(world, &(ts_outcome){.is_finite = false}, true), TS_VERDICT_REDO);
+    assert_int_equal(world->progress.shortening.level, 4);
+    for (int calm = 0; calm < 5; calm++)
+        assert_int_equal(ts_judge(world, &(ts_outcome){.is_finite = true}, true), TS_VERDICT_KEEP);
+    assert_int_equal(world->progress.shortening.level, 3);
+}
+
 static void check_press(double friction, uint32_t cells) {
     ts_material_def material = soft(0.4);
     material.drag = 100;
@@ -113,6 +127,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         staged_test(corner_pushed_through),
         staged_test(flattened),
+        staged_test(one_failure_is_soon_forgiven),
         staged_test(resistance_keeps_rising_between_smooth_plates),
         staged_test(resistance_keeps_rising_between_rough_plates),
         staged_test(dropped_ball_gets_its_volume_back),

@@ -61,9 +61,13 @@ static ts_status run_sweep(job *sweep, ts_device *device, ts_error *error) {
     if (status == TS_INTERRUPTED)
         snprintf(error->message, sizeof error->message,
                  "interrupted: the same command goes on from the variants that were finished");
+    ts_device_info used;
+    ts_device_get_info(device, &used, sizeof used);
     if (status == TS_OK && sweep->team.own == 0)
-        printf("%s/sweep.csv: %zu variants, %zu done before, %zu failed; this process took %llu steps in %.3g s\n",
-               def->directory, info.variants, info.skipped, info.failed, (unsigned long long)info.steps, info.seconds);
+        printf(
+            "%s/sweep.csv: %zu variants, %zu done before, %zu failed; this process took %llu steps in %.3g s on %s\n",
+            def->directory, info.variants, info.skipped, info.failed, (unsigned long long)info.steps, info.seconds,
+            used.name);
     return status;
 }
 

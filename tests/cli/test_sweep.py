@@ -15,6 +15,8 @@ from program import BLOCK, PROGRAM, ProgramTest
 FLOOR = {"name": "floor", "plane": {"normal": [0, 1, 0]}}
 YOUNG = "bodies.0.material.young"
 MPIRUN = ["mpirun", "-n", "2", "--oversubscribe", "--allow-run-as-root", "--bind-to", "none"]
+# mpirun loads OpenCL to look at the machine, and some loaders then cut OCL_ICD_FILENAMES short at its first colon.
+MPIRUN += [word for name in os.environ if name == "OCL_ICD_FILENAMES" for word in ("-x", f"{name}={os.environ[name]}")]
 MPIRUN += ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 MPIRUN += ["--mca", "oob_tcp_if_include", "lo"]
 MPIRUN += ["-x", "ASAN_OPTIONS=detect_leaks=0"]  # Open MPI leaks from plug-ins that it has unloaded
@@ -71,22 +73,33 @@ class Sweep(ProgramTest):
         self.call("sweep", self.scene(), "-o", "mine", "--vary", "fps=30", status=2)
         self.assertEqual((self.folder / "mine/sweep.csv").read_text(), "kept")
 
-    def test_two_ranks_give_the_same_table_even_after_one_is_killed(self):
+    def many_variants(self):
         body = {"box": {"size": [0.1, 0.1, 0.1], "cells": [12, 12, 12]}}
         scene = self.scene(bodies=[body], colliders=[FLOOR], duration=0.2)
-        vary = "--vary", f"{YOUNG}={','.join(str(1e4 * (i + 3)) for i in range(14))},-1"
-        self.sweep(scene, *vary, out="one")
-        expected = (self.folder / "one/sweep.csv").read_bytes()
+        return scene, "--vary", f"{YOUNG}={','.join(str(1e4 * (i + 3)) for i in range(14))},-1"
+
+    def run_ranks(self, arguments, expected):
+        command = [*MPIRUN, PROGRAM, "sweep", *arguments, "-o", "out"]
+        done = subprocess.run(command, cwd=self.folder, text=True, capture_output=True, timeout=200)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual((self.out / "sweep.csv").read_bytes(), expected)
+        return done.stdout
+
+    def table_of_one_process(self, arguments):
+        self.sweep(*arguments, out="one")
+        return (self.folder / "one/sweep.csv").read_bytes()
+
+    def test_two_ranks_give_the_same_table(self):
+        arguments = self.many_variants()
+        said = self.run_ranks(arguments, self.table_of_one_process(arguments))
+        self.assertEqual(said.count("15 variants, 0 done before, 1 failed"), 1)
+
+    def test_two_ranks_go_on_after_one_is_killed(self):
+        # A GPU would take all the variants as one batch, and so leave no moment between batches for the kill.
+        arguments = *self.many_variants(), "--device", "cpu"
+        expected = self.table_of_one_process(arguments)
         options = {"cwd": self.folder, "text": True, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-
-        def run_ranks(out):
-            done = subprocess.run([*MPIRUN, PROGRAM, "sweep", scene, "-o", out, *vary], timeout=200, **options)
-            self.assertEqual(done.returncode, 0, done.stdout)
-            self.assertEqual((self.folder / out / "sweep.csv").read_bytes(), expected)
-            return done.stdout
-
-        self.assertEqual(run_ranks("two").count("15 variants, 0 done before, 1 failed"), 1)
-        with subprocess.Popen([*MPIRUN, PROGRAM, "sweep", scene, "-o", "out", *vary], **options) as launcher:
+        with subprocess.Popen([*MPIRUN, PROGRAM, "sweep", *arguments, "-o", "out"], **options) as launcher:
             journal = self.out / "sweep.jsonl"
             while launcher.poll() is None and not (journal.exists() and journal.read_text().count("\n") > 1):
                 time.sleep(0.005)
@@ -95,7 +108,7 @@ class Sweep(ProgramTest):
             launcher.communicate(timeout=200)
         self.assertNotEqual(launcher.returncode, 0)
         self.assertFalse((self.out / "sweep.csv").exists())
-        self.assertNotIn(" 0 done before", run_ranks("out"))
+        self.assertNotIn(" 0 done before", self.run_ranks(arguments, expected))
 
     def test_settle_writes_one_frame_and_a_sweep_can_settle(self):
         load = {"select": {"box": [[-1, 0.1, -1], [1, 1, 1]]}, "force": [[0, [0, 0, 0]], [2, [0, -5, 0]]]}

@@ -119,6 +119,8 @@ class Contest:
         batch = STRETCH // 8 if path.startswith("gather") else STRETCH
         row.times = timing.sample(sim.advance, batch, self.tools.seconds, self.tools.samples)
         row.cells |= set_up_cells(sim.set_up(), is_alone) | {"variant": sim.answers[-1]["kernels"]}
+        redone = sim.answers[-1]["retries"] - sim.answers[-1 - self.tools.samples]["retries"]
+        row.cells["note"] = f"stretches redone in the timed runs: {redone}"
         if self.model:
             weight = -self.model.gravity * self.model.masses.sum() * self.case.bodies
             row.cells["weight_on_floor"] = sim.answers[-1]["floor_force"] / weight

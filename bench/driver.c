@@ -115,7 +115,8 @@ static ts_status export_model(session *run, const char *mesh, const char *folder
     stage_def def = {.mesh = mesh, .bodies = 1, .fps = 1};
     TS_TRY(stage_create(&def, &run->free_step_scene, error));
     TS_TRY(ts_plan_create(run->free_step_scene, &run->plan, error));
-    def.step = run->plan->step / 4;
+    /* Cloth needs less room. With a quarter, the finest sheet's steps would be lost in the rivals' float positions. */
+    def.step = run->plan->step / (run->plan->bodies->springs[TS_TETS].count ? 4 : 2);
     ts_plan_destroy(run->plan);
     run->plan = NULL;
     TS_TRY(stage_create(&def, &run->scene, error));
@@ -203,7 +204,10 @@ static ts_status time_steps(session *run, uint64_t steps, ts_error *error) {
     ts_sim_info info;
     ts_sim_get_info(run->sim, &info, sizeof info);
     TS_TRY(ts_sim_get_collider_force(run->sim, 0, 0, force, error));
-    return answer(json_pack("{sf ss sf}", "seconds", seconds, "kernels", info.kernels, "floor_force", force[1]));
+    ts_world_info world;
+    TS_TRY(ts_sim_get_world(run->sim, 0, &world, sizeof world, error));
+    return answer(json_pack("{sf ss sf sI}", "seconds", seconds, "kernels", info.kernels, "floor_force", force[1],
+                            "retries", (json_int_t)world.retries));
 }
 
 /* Where `name` stands in a list that ends with NULL. */

@@ -43,7 +43,7 @@ class Solver:
             tets=" ".join(map(str, model.springs["tets"].corners.ravel().tolist())),
             young=2 * mu * (1 + poisson),
             poisson=poisson,
-            damping=model.viscosity / mu,
+            damping=model.viscosity / (mu + modulus),  # in seconds: it damps changes of volume too
         )
         spec = mujoco.MjSpec.from_string(scene)
         for body, mass in zip(spec.worldbody.bodies, model.masses, strict=True):

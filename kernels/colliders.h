@@ -35,10 +35,9 @@ INLINE float distance_to(global const ts_track *track, float3 point, float3 *nor
 /* The least speed away from the surface that a vertex may have. What a step or two pressed in is undone at once. A
  * vertex that is deeper than `shallow` started there, and leaves slowly. */
 INLINE float least_parting(const Step *step, float gap, float noise, float shallow, float parting) {
-    if (gap > noise)
-        return -gap * step->per_length;
     float depth = max(-gap - noise, 0.0f);
-    return min(depth * step->per_length, fma(depth, PUSH_OUT_RATE, depth < shallow ? max(-parting, 0.0f) : 0));
+    float leaving = fma(depth, PUSH_OUT_RATE, depth < shallow ? max(-parting, 0.0f) : 0);
+    return min((gap > noise ? -gap : depth) * step->per_length, leaving);
 }
 
 /* A touch has no word to spare for its grip, and its slip has digits to spare: each axis lends its lowest byte. */
@@ -76,12 +75,18 @@ INLINE uint find_touch(const View *view, const Vertex *vertex, uint track) {
     return found;
 }
 
-/* Constant indices keep the touches in registers. */
+/* Constant indices keep the touches in registers. A compiler would make a branch here into a choice of addresses. */
 INLINE Touch take_touch(const View *view, Vertex *vertex, uint slot) {
     Touch touch = vertex->touches[0];
     UNROLLED for (uint other = 1; other < TS_MOST_TOUCHES; other++) {
-        if (other < touch_slots(view) && other == slot)
-            touch = vertex->touches[other];
+        if (other >= touch_slots(view))
+            continue;
+        const float3 slip = vertex->touches[other].slip;
+        const float4 given = vertex->touches[other].given;
+        const uint track = vertex->touches[other].track;
+        touch.track = other == slot ? track : touch.track;
+        touch.slip = other == slot ? slip : touch.slip;
+        touch.given = other == slot ? given : touch.given;
     }
     vertex->live &= ~(1U << slot);
     return touch;

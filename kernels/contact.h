@@ -9,7 +9,6 @@
 #endif
 
 #define TS_NO_INDEX 0xffffffffU
-#define TS_MARGIN 0.15f /* of a point's spacing: with much more, a flat sheet would be full of pairs */
 
 enum { TS_OWNER_SELF = 1, TS_OWNER_OTHERS = 2, TS_OWNER_CLOTH = 4, TS_OWNER_COLLIDER = 8, TS_OWNER_BOX = 16 };
 
@@ -98,17 +97,19 @@ typedef struct TS_ALIGNED ts_contact_world {
 
 /* What comes back starts with the counters, then has a ts_contact_news for each world, then the meetings. */
 typedef struct ts_contact_counters {
-    uint32_t paused; /* 1 + the offset of the pass that found the pairs spent, or 0 */
-    uint32_t spent;  /* TS_SPENT_ */
-    uint32_t pairs;  /* that were found; maybe more than there is room for */
+    uint32_t spent; /* TS_SPENT_ */
+    uint32_t pairs; /* that were found; maybe more than there is room for */
     uint32_t pushes;
+    uint32_t arrivals; /* at the barrier between work-groups, which reads these four at once */
+    uint32_t paused;   /* 1 + the offset of the pass that found the pairs spent, or 0 */
     uint32_t listed;   /* anchored pairs that are being carried over */
-    uint32_t arrivals; /* at the barrier between work-groups */
     uint32_t has_stalled;
     uint32_t is_crowded; /* the table of meetings is full */
     uint32_t is_sorted;  /* by the host, in its copy */
     uint32_t padding;
 } ts_contact_counters;
+
+#define TS_UNLISTED_PUSH 0x80000000U /* in `pushes`: some work-item has kept one to itself */
 
 enum { TS_SPENT_MARGIN = 1, TS_SPENT_HORIZON = 2 };
 enum { TS_CONTACT_STRAINED = 1, TS_CONTACT_FAILED = 2 };

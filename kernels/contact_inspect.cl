@@ -32,7 +32,7 @@ INLINE bool any_side_pierces(const Surfaces *all, uint4 face, uint4 other, float
         float3 corners[4];
         load_corners(all, (uint4)(from, other.xyz), word_length, corners);
         if (pierces(corners,
-                    between(OF_POINT(all, TS_POINT_WORD, from), OF_POINT(all, TS_POINT_WORD, to), word_length)))
+                    offset_between(OF_POINT(all, TS_POINT_WORD, from), OF_POINT(all, TS_POINT_WORD, to), word_length)))
             return true;
     }
     return false;
@@ -69,28 +69,29 @@ INLINE void limit_share(const Surfaces *all, uint point, float share, uint owner
 kernel void inspect_faces(CONTACT_PARAMETERS, FACE_PARAMETERS, uint task) {
     const Surfaces all = SURFACES;
     Walk walk;
-    if (!begin_walk(&all, nodes, faces, &walk))
+    Encounter met;
+    if (!begin_walk(&all, nodes, faces, get_global_id(0), &walk))
         return;
-    global const ts_contact_world *world = contact_worlds + walk.owner->world;
+    global const ts_contact_world *world = contact_worlds + walk.world;
     if (task == TS_FIND_WAYS ? world->inspection != TS_INSPECT_START : world->inspection == TS_INSPECT_NOTHING)
         return;
-    while (walk_on(&all, nodes, faces, &walk)) {
-        const uint owner = walk.face.w >> TS_OWNER_SHIFT, other = walk.other.w >> TS_OWNER_SHIFT;
+    while (walk_on(&all, nodes, faces, &walk, &met)) {
+        const uint owner = met.face.w >> TS_OWNER_SHIFT, other = met.other.w >> TS_OWNER_SHIFT;
         if (task == TS_FIND_WAYS && owner == other)
             continue;
-        const bool cross = any_side_pierces(&all, walk.face, walk.other, world->word_length) ||
-                           any_side_pierces(&all, walk.other, walk.face, world->word_length);
+        const bool cross = any_side_pierces(&all, met.face, met.other, world->word_length) ||
+                           any_side_pierces(&all, met.other, met.face, world->word_length);
         bool touch = cross;
-        for (uint left = task == TS_FIND_WAYS ? (1 << FEATURE_PAIRS) - 1 : feature_pairs(walk.face, walk.other); left;
+        for (uint left = task == TS_FIND_WAYS ? (1 << FEATURE_PAIRS) - 1 : feature_pairs(met.face, met.other); left;
              left &= left - 1) {
             uint which = 31 - clz(left & -left);
             uint4 ends;
-            if (!feature_points(walk.face, walk.other, which, &ends))
+            if (!feature_points(met.face, met.other, which, &ends))
                 continue;
             float3 corners[4];
             load_corners(&all, ends, world->word_length, corners);
-            float clearance = length3(nearest_of(which >= 6, corners).apart) - walk.other_owner->radius;
-            float thickness = thickness_between(walk.owner, walk.other_owner);
+            float clearance = length3(nearest_of(which >= 6, corners).apart) - met.other_owner->radius;
+            float thickness = thickness_between(met.owner, met.other_owner);
             if (owner == other && clearance < thickness)
                 thickness = thinned(&all, which >= 6, ends, thickness);
             if (clearance >= thickness || thickness == 0)
@@ -100,12 +101,12 @@ kernel void inspect_faces(CONTACT_PARAMETERS, FACE_PARAMETERS, uint task) {
                 limit_share(&all, i < 3 ? corner_of(ends, i) : ends.w, clearance / thickness, owner, other);
         }
         ROLLED for (uint i = 0; task == TS_FIND_SHARES && cross && i < 6; i++)
-            limit_share(&all, corner_of(i < 3 ? walk.face : walk.other, i % 3), 0, owner, other);
+            limit_share(&all, corner_of(i < 3 ? met.face : met.other, i % 3), 0, owner, other);
         if (task == TS_FIND_WAYS && touch) {
-            float3 way = outward(&all, walk.other_owner, walk.other, world->word_length) -
-                         outward(&all, walk.owner, walk.face, world->word_length);
-            add_way(&all, walk.face, way);
-            add_way(&all, walk.other, -way);
+            float3 way = outward(&all, met.other_owner, met.other, world->word_length) -
+                         outward(&all, met.owner, met.face, world->word_length);
+            add_way(&all, met.face, way);
+            add_way(&all, met.other, -way);
         }
     }
 }

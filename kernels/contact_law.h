@@ -74,26 +74,25 @@ INLINE global uint *sums_of(const Surfaces *all, uint point) {
     return (global uint *)&OF_POINT(all, TS_POINT_SUMS, point);
 }
 
-INLINE void add_push(const Surfaces *all, global ts_push *pushes, uint4 points, float4 weights, float4 change) {
-    const uint point[4] = {points.x, points.y, points.z, points.w};
-    const float weight[4] = {weights.x, weights.y, weights.z, weights.w};
-    uint vertex[4];
-    UNROLLED for (uint i = 0; i < 4; i++) vertex[i] = all->points[point[i]].vertex;
-    global float4 *push = (global float4 *)(pushes + add_to(&all->counters->pushes, 1));
-    UNROLLED for (uint i = 0; i < 4; i++) {
-        if (weight[i] != 0 && vertex[i] != TS_NO_INDEX)
-            add_to(sums_of(all, point[i]) + 3, (uint)(fabs(weight[i]) * change.w) + 1);
-    }
-    push[0] = as_float4(points);
-    push[1] = weights;
-    push[2] = change;
+/* Of all its pushes, or 0. */
+INLINE uint weight_on(const Surfaces *all, uint point) {
+    return sums_of(all, point)[3];
 }
 
-/* At the end of a stretch there is no step to correct, and `pushes` is 0. */
-INLINE void touch_pair(const Surfaces *all, global ts_pair *pair, global ts_push *pushes) {
-    const uint4 points = points_of(pair);
+/* Tells each of its points how much a push weighs on it. */
+INLINE void announce_push(const Surfaces *all, const ts_push *push, const uint *vertices) {
+    UNROLLED for (uint i = 0; i < 4; i++) {
+        if (push->weights[i] != 0 && vertices[i] != TS_NO_INDEX)
+            add_to(sums_of(all, push->points[i]) + 3, (uint)(fabs(push->weights[i]) * push->urgency) + 1);
+    }
+}
+
+/* Returns whether the pair pushes. At the end of a stretch there is no step to correct. */
+INLINE bool touch_pair(const Surfaces *all, global ts_pair *pair, uint4 points, bool corrects, ts_push *push) {
     if (all->reach[points.x] + all->reach[points.y] + all->reach[points.z] + all->reach[points.w] < pair->wake)
-        return;
+        return false;
+    const uint vertices[4] = {all->points[points.x].vertex, all->points[points.y].vertex, all->points[points.z].vertex,
+                              all->points[points.w].vertex};
     const bool are_edges = pair->points[0] & TS_EDGE_PAIR;
     float3 corners[4], aims[4], moves[4];
     const float share = least_share(are_edges, load_corners(all, points, pair->word_length, corners));
@@ -116,13 +115,20 @@ INLINE void touch_pair(const Surfaces *all, global ts_pair *pair, global ts_push
     bool is_anchored = pair->thickness < 0 && clearance < ANCHOR_REACH * thickness;
     float3 slip = is_anchored ? across(vload3(0, pair->slip) + moved, normal) : (float3)0;
     float grip = pair->friction * max(excess, 0.0f);
-    if (pushes)
+    const bool pushes = corrects && excess > 0;
+    if (corrects)
         slip = no_longer_than(slip, max(LEAST_SLIP * full, grip * (1 / DRAW_BACK)));
-    if (pushes && excess > 0) {
+    if (pushes) {
         float3 friction = no_longer_than(-times_plus3(slip, DRAW_BACK, across(aim, normal)), grip);
         /* With no root, a point that is pressed from both sides would overshoot, and rattle between them. */
         float urgency = fma(sqrt(min(excess / full, 2.0f)), URGENCY_UNITS, 1.0f);
-        add_push(all, pushes, points, nearest.weights, (float4)(times_plus3(normal, excess, friction), urgency));
+        const float3 change = times_plus3(normal, excess, friction);
+        const float4 weights = nearest.weights;
+        *push = (ts_push){{points.x, points.y, points.z, points.w},
+                          {weights.x, weights.y, weights.z, weights.w},
+                          {change.x, change.y, change.z},
+                          urgency};
+        announce_push(all, push, vertices);
         is_anchored = true;
     }
     if (is_anchored || pair->thickness < 0) {
@@ -131,6 +137,7 @@ INLINE void touch_pair(const Surfaces *all, global ts_pair *pair, global ts_push
     }
     if (is_anchored)
         pair->wake = 0;
+    return pushes;
 }
 
 /* `impulse` is on the first owner. Pushes are spread over lanes, or all would queue at one address. */
@@ -154,14 +161,13 @@ INLINE void add_meeting(const Surfaces *all, uint first, uint second, uint lane,
     atomic_or(&all->counters->is_crowded, 1);
 }
 
-INLINE void share_push(const Surfaces *all, global const ts_push *pushes, uint index) {
-    const ts_push push = pushes[index];
+INLINE void share_push(const Surfaces *all, const ts_push push, uint index) {
     ts_point points[4];
     float resistance = 0, lever = 0;
     UNROLLED for (uint i = 0; i < 4; i++) {
         points[i] = all->points[push.points[i]];
         const float inverse_mass = points[i].inverse_mass;
-        resistance += fabs(push.weights[i]) * inverse_mass * (float)sums_of(all, push.points[i])[3];
+        resistance += fabs(push.weights[i]) * inverse_mass * (float)weight_on(all, push.points[i]);
         lever += inverse_mass > 0 ? fabs(push.weights[i]) : 0;
     }
     if (resistance == 0)
@@ -210,38 +216,42 @@ INLINE void unslip(const View *view, const Step *step, Vertex *vertex) {
 }
 
 /* Takes the vertex's step again, with what contact gave it. Pins and colliders keep the last word. */
-INLINE void apply_point(const Surfaces *all, uint index, ts_pass pass) {
+INLINE void retake_step(const Surfaces *all, const View *view, uint index, uint taken, uint side, Vertex *vertex) {
     const int4 sums = as_int4(OF_POINT(all, TS_POINT_SUMS, index));
     const ts_point point = all->points[index];
     const float given = OF_POINT(all, TS_POINT_GIVEN, index).w;
-    if (sums.w == 0)
-        return;
-    global const ts_owner *owner = all->owners + point.owner;
-    const View view = view_of(all, owner);
-    const uint taken =
-        ts_segment_start(view.world->steps, view.world->segments, view.world->seed, pass.segment) + pass.offset;
-    const uint side = side_before(view.world, taken + 1);
-    const Step step = step_of(view.world, taken);
-    Vertex vertex;
-    load_vertex(&view, side, point.vertex, &vertex);
-    const float3 before = as_float4(*in_plane(&view, TS_PLANE_VELOCITY + (side ^ 1), point.vertex)).xyz;
-    vertex.position -= stride_of(&view, vertex.velocity);
-    unslip(&view, &step, &vertex);
+    const Step step = step_of(view->world, taken);
+    const float3 before = as_float4(*in_plane(view, TS_PLANE_VELOCITY + (side ^ 1), vertex->index)).xyz;
+    vertex->position -= stride_of(view, vertex->velocity);
+    unslip(view, &step, vertex);
 
     const float3 impulse = convert_float4(sums).xyz * (step.per_length / point.per_impulse);
-    global ts_attachment *attachment = view.attachments + (vertex.attachment ? vertex.attachment - 1 : 0);
-    const float3 unheld = vertex.attachment ? select(impulse, (float3)0, held_axes(attachment)) : impulse;
-    change_velocity(&vertex, unheld * vertex.inverse_mass);
-    if (touch_slots(&view) && point.inverse_mass > 0)
-        collide(&view, &step, &vertex);
-    if (vertex.attachment) {
-        float3 borne = hold(&view, &step, attachment, &vertex) * (1 / vertex.inverse_mass) + (unheld - impulse);
+    global ts_attachment *attachment = view->attachments + (vertex->attachment ? vertex->attachment - 1 : 0);
+    const float3 unheld = vertex->attachment ? select(impulse, (float3)0, held_axes(attachment)) : impulse;
+    change_velocity(vertex, unheld * vertex->inverse_mass);
+    if (touch_slots(view) && point.inverse_mass > 0)
+        collide(view, &step, vertex);
+    if (vertex->attachment) {
+        float3 borne = hold(view, &step, attachment, vertex) * (1 / vertex->inverse_mass) + (unheld - impulse);
         vstore3(vload3(0, attachment->impulse) + borne, 0, attachment->impulse);
     }
     OF_POINT(all, TS_POINT_SUMS, index) = 0;
-    OF_POINT(all, TS_POINT_GIVEN, index).w = given + 0.5f * inner3(unheld, before + vertex.velocity);
-    if (view.felt)
-        view.felt[point.vertex] += (float4)(impulse, 0);
-    vertex.position += stride_of(&view, vertex.velocity);
+    OF_POINT(all, TS_POINT_GIVEN, index).w = given + 0.5f * inner3(unheld, before + vertex->velocity);
+    if (view->felt)
+        view->felt[vertex->index] += (float4)(impulse, 0);
+    vertex->position += stride_of(view, vertex->velocity);
+}
+
+INLINE void apply_point(const Surfaces *all, uint index, ts_pass pass) {
+    const ts_point point = all->points[index];
+    if (weight_on(all, index) == 0)
+        return;
+    const View view = view_of(all, all->owners + point.owner);
+    const uint taken =
+        ts_segment_start(view.world->steps, view.world->segments, view.world->seed, pass.segment) + pass.offset;
+    const uint side = side_before(view.world, taken + 1);
+    Vertex vertex;
+    load_vertex(&view, side, point.vertex, &vertex);
+    retake_step(all, &view, index, taken, side, &vertex);
     store_vertex(&view, side, point.vertex, &vertex);
 }

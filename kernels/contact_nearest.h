@@ -65,9 +65,9 @@ INLINE float4 load_corners(const Surfaces *all, uint4 points, float word_length,
     float4 a = OF_POINT(all, TS_POINT_WORD, points.x), b = OF_POINT(all, TS_POINT_WORD, points.y);
     float4 c = OF_POINT(all, TS_POINT_WORD, points.z), d = OF_POINT(all, TS_POINT_WORD, points.w);
     corners[0] = 0;
-    corners[1] = between(a, b, word_length);
-    corners[2] = between(a, c, word_length);
-    corners[3] = between(a, d, word_length);
+    corners[1] = offset_between(a, b, word_length);
+    corners[2] = offset_between(a, c, word_length);
+    corners[3] = offset_between(a, d, word_length);
     return (float4)(a.w, b.w, c.w, d.w);
 }
 

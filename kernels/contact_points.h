@@ -49,7 +49,7 @@ INLINE float length3(float3 a) {
     return sqrt(inner3(a, a));
 }
 
-INLINE float3 between(float4 from, float4 to, float word_length) {
+INLINE float3 offset_between(float4 from, float4 to, float word_length) {
     return convert_float4(as_int4(as_uint4(to) - as_uint4(from))).xyz * word_length;
 }
 
@@ -72,8 +72,7 @@ INLINE void add_wide(global uint *words, float amount) {
 
 /* What a step at this velocity adds to a position. */
 INLINE ulong3 stride_of(const View *view, float3 velocity) {
-    float finest_per_metre = as_float((254 << 23) - as_uint(finest_length(view)));
-    return as_ulong3(to_nearest_long3(velocity * (view->world->step * finest_per_metre)));
+    return as_ulong3(to_nearest_long3(velocity * finest_per_speed(view, view->world->step)));
 }
 
 typedef struct {

@@ -27,6 +27,18 @@ INLINE uint feature_pairs(uint4 first, uint4 second) {
            others * ((sides & 1) << 6 | (sides & 2) << 8 | (sides & 4) << 10);
 }
 
+/* Those of them that share no point. A corner lies on the side of its own number, and on the one before. */
+INLINE uint distinct_feature_pairs(uint4 first, uint4 second) {
+    uint pairs = feature_pairs(first, second);
+    UNROLLED for (uint i = 0; i < 3; i++) {
+        UNROLLED for (uint j = 0; j < 3; j++) {
+            const uint sides = 1 << 3 * i | 1 << 3 * ((i + 2) % 3), others = 1 << j | 1 << (j + 2) % 3;
+            pairs &= corner_of(first, i) == corner_of(second, j) ? ~(1 << i | 8 << j | sides * others << 6) : ~0U;
+        }
+    }
+    return pairs;
+}
+
 /* Returns false if the features share a point. */
 INLINE bool feature_points(uint4 first, uint4 second, uint which, uint4 *points) {
     if (which < 6) {
@@ -57,42 +69,54 @@ INLINE float thinned(const Surfaces *all, bool are_edges, uint4 points, float th
 /* One face's walk through the tree, to the faces of the leaves after its own. */
 typedef struct {
     Box box;
-    uint node, index;
-    uint4 face, other; /* of the two that have met, `face` is the earlier, and so a body's */
-    global const ts_owner *owner, *other_owner;
+    uint node, index, world;
+    bool meets_twice;
 } Walk;
 
-INLINE uint4 face_at(global const ts_face *faces, uint index) {
-    return ((global const uint4 *)faces)[index];
-}
+/* Two faces whose boxes meet. `face` is the earlier, and so a body's. */
+typedef struct {
+    uint4 face, other;
+    global const ts_owner *owner, *other_owner;
+} Encounter;
 
 /* The nodes that follow a leaf hold just the leaves after it. A collider's face may be huge, and meet thousands: so it
  * does not walk, and where there are colliders a body's face starts from the root. */
-INLINE bool begin_walk(const Surfaces *all, global const Box *nodes, global const ts_face *faces, Walk *walk) {
-    if (get_global_id(0) >= all->counts.faces)
+INLINE bool begin_walk(const Surfaces *all, global const Box *nodes, global const ts_face *faces, uint leaf,
+                       Walk *walk) {
+    if (leaf >= all->counts.faces)
         return false;
-    walk->box = nodes[all->counts.faces + get_global_id(0)];
+    walk->box = nodes[all->counts.faces + leaf];
     walk->index = as_uint(walk->box.lower.w) - TS_TREE_LEAF;
-    walk->owner = all->owners + (faces[walk->index].owner >> TS_OWNER_SHIFT);
-    const uint root = all->worlds[walk->owner->world].root;
-    walk->node = root == TS_TREE_END ? as_uint(walk->box.upper.w) : root;
-    return !(walk->owner->flags & TS_OWNER_COLLIDER);
+    global const ts_owner *owner = all->owners + (faces[walk->index].owner >> TS_OWNER_SHIFT);
+    const uint root = all->worlds[owner->world].root;
+    walk->world = owner->world;
+    walk->meets_twice = root != TS_TREE_END;
+    walk->node = walk->meets_twice ? root : as_uint(walk->box.upper.w);
+    return !(owner->flags & TS_OWNER_COLLIDER);
 }
 
-INLINE bool walk_on(const Surfaces *all, global const Box *nodes, global const ts_face *faces, Walk *walk) {
-    const bool meets_twice = all->worlds[walk->owner->world].root != TS_TREE_END;
-    for (;;) {
-        uint met;
-        WALK_TO_LEAF(nodes, walk->node, met, boxes_meet(box, walk->box));
-        if (met == TS_TREE_END)
-            return false;
-        if (meets_twice && met <= walk->index)
-            continue;
-        walk->face = face_at(faces, min(met, walk->index));
-        walk->other = face_at(faces, max(met, walk->index));
-        walk->owner = all->owners + (walk->face.w >> TS_OWNER_SHIFT);
-        walk->other_owner = all->owners + (walk->other.w >> TS_OWNER_SHIFT);
-        if (may_meet(walk->owner, walk->other_owner))
+/* Moves on by one node. Gives the face that it met there, or TS_TREE_END. */
+INLINE uint visit_node(global const Box *nodes, Walk *walk) {
+    const Box box = nodes[walk->node];
+    const uint met = pass_node(box, boxes_meet(box, walk->box), &walk->node);
+    return walk->meets_twice && met <= walk->index ? TS_TREE_END : met;
+}
+
+/* Returns whether their owners can touch. */
+INLINE bool encounter(const Surfaces *all, global const ts_face *faces, uint one, uint another, Encounter *met) {
+    met->face = ((global const uint4 *)faces)[min(one, another)];
+    met->other = ((global const uint4 *)faces)[max(one, another)];
+    met->owner = all->owners + (met->face.w >> TS_OWNER_SHIFT);
+    met->other_owner = all->owners + (met->other.w >> TS_OWNER_SHIFT);
+    return may_meet(met->owner, met->other_owner);
+}
+
+INLINE bool walk_on(const Surfaces *all, global const Box *nodes, global const ts_face *faces, Walk *walk,
+                    Encounter *met) {
+    while (walk->node != TS_TREE_END) {
+        const uint other = visit_node(nodes, walk);
+        if (other != TS_TREE_END && encounter(all, faces, walk->index, other, met))
             return true;
     }
+    return false;
 }

@@ -38,8 +38,10 @@ INLINE whole to_nearest(real value) {
 /* A position's lowest bit is so fine that a CPU may take the quicker way. */
 #ifdef ON_GPU
 #define to_nearest_long3 convert_long3_rte
+#define to_nearest_longs PASTE(OF_LANES(convert_long), _rte)
 #else
 #define to_nearest_long3(x) convert_long4((x).xyzz + as_float4((as_uint4((x).xyzz) & 0x80000000U) | 0x3effffff)).xyz
+#define to_nearest_longs(x) OF_LANES(convert_long)((x) + as_real((as_bits(x) & 0x80000000U) | 0x3effffff))
 #endif
 
 typedef struct {
@@ -103,9 +105,13 @@ INLINE float inverse_root_of(float x) {
 #define quotient(dividend, x) ((dividend) / (x))
 #endif
 
-/* 1 / |a|, finite even for a zero vector. */
+/* Never quite 0, so that it can divide. */
+INLINE real square_length(vec a) {
+    return fma(a.x, a.x, fma(a.y, a.y, fma(a.z, a.z, (real)1e-36f)));
+}
+
 INLINE real inverse_length(vec a) {
-    return inverse_root(fma(a.x, a.x, fma(a.y, a.y, fma(a.z, a.z, (real)1e-36f))));
+    return inverse_root(square_length(a));
 }
 
 INLINE float inner3(float3 a, float3 b) {

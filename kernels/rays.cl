@@ -54,8 +54,11 @@ INLINE float4 nearest_hit(float8 sent, global const Box *nodes, uint node, globa
     const Ray ray = ray_of(sent);
     float4 hit = (float4)(0, 0, INFINITY, as_float(TS_TREE_END));
     for (;;) {
-        uint face;
-        WALK_TO_LEAF(nodes, node, face, ray_meets(&ray, box, hit.z));
+        uint face = TS_TREE_END;
+        while (face == TS_TREE_END && node != TS_TREE_END) {
+            const Box box = nodes[node];
+            face = pass_node(box, ray_meets(&ray, box, hit.z), &node);
+        }
         if (face == TS_TREE_END)
             return hit;
         global const uint *corners = faces[face].corners;

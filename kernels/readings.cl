@@ -17,10 +17,11 @@ INLINE void collect(const View *view, uint index, const Vertex *vertex) {
     global ts_attachment *attachment = view->attachments + vertex->attachment - 1;
     for (uint axis = 0; axis < 3; axis++) {
         if (attachment->track[axis] >= 0)
-            add_to_tally(view, attachment->track[axis], axis, attachment->impulse[axis]);
+            add_to_tally(view, attachment->track[axis],
+                         (uint4)(0, 1, 2, 3) == axis ? (float4)attachment->impulse[axis] : 0);
         attachment->impulse[axis] = 0;
     }
-    add_to_tally(view, view->body->load_tally, 3, attachment->work);
+    add_to_tally(view, view->body->load_tally, (float4)(0, 0, 0, attachment->work));
     attachment->work = 0;
 }
 

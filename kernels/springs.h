@@ -11,11 +11,10 @@
 /* A spring of rest length preload / stiffness, and a dashpot beside it. Its force is the arm times the result. */
 INLINE real edge_push(uint features, vec arm, vec arm_velocity, const real *constants, real gain) {
     real pull = constants[0];
-    real per_length = inverse_length(arm);
     if (features & TS_HAS_PRELOAD)
-        pull = fma(-constants[2], per_length, pull);
+        pull = fma(-constants[2], inverse_length(arm), pull);
     if (features & TS_HAS_VISCOSITY)
-        pull = fma(constants[1] * per_length, inner(arm, arm_velocity) * per_length, pull);
+        pull = fma(constants[1], quotient(inner(arm, arm_velocity), square_length(arm)), pull);
     return -pull * gain;
 }
 
@@ -88,7 +87,8 @@ INLINE Hinge hinge_shape(const vec *arm) {
 
 INLINE real bend_of(Hinge hinge, real rest_angle) {
     real bend = hinge.angle - rest_angle;
-    return bend > M_PI_F ? bend - 2 * M_PI_F : bend < -M_PI_F ? bend + 2 * M_PI_F : bend;
+    real turned = bend - copysign((real)(2 * M_PI_F), bend);
+    return fabs(bend) > M_PI_F ? turned : bend;
 }
 
 INLINE void hinge_spring(const vec *arm, Hinge hinge, const real *constants, real gain, vec *force) {

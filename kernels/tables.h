@@ -36,7 +36,8 @@ enum {
     TS_HAS_ATTACHMENTS = 512,   /* pins or loads */
     TS_HAS_WIDE_CORNERS = 1024, /* the tables are those of `gather` */
     TS_HAS_BENDING = 2048,      /* some fold has a hinge */
-    TS_TOUCH_SLOTS_SHIFT = 12   /* above the flags: how many colliders a vertex can stick to at once */
+    TS_HAS_CURVES = 4096,       /* some hinge has a rest angle */
+    TS_TOUCH_SLOTS_SHIFT = 13   /* above the flags: how many colliders a vertex can stick to at once */
 };
 
 TS_SHARED uint32_t ts_corner_count(uint32_t table) {
@@ -84,7 +85,9 @@ TS_SHARED uint32_t ts_corner_columns(uint32_t features, uint32_t table) {
 TS_SHARED uint32_t ts_constant_columns(uint32_t features, uint32_t kind) {
     if (kind == TS_EDGES)
         return features & TS_HAS_PRELOAD ? 3 : features & TS_HAS_VISCOSITY ? 2 : 1;
-    return kind == TS_HINGES ? 2 : features & TS_HAS_REGIONS ? 3 : 1;
+    if (kind == TS_HINGES)
+        return features & TS_HAS_CURVES ? 2 : 1;
+    return features & TS_HAS_REGIONS ? 3 : 1;
 }
 
 /* The column of a part's first constant. */

@@ -38,22 +38,26 @@ INLINE float track_velocity(global const ts_track *track, const Step *step, uint
     return (inner3(rate.xyz, point) + rate.w) * step->shares_per_second;
 }
 
-/* A 64-bit sum from 32-bit atomics, which every device has. */
-INLINE void add_to_tally(const View *view, uint track, uint entry, float amount) {
-    float per_unit = entry < 3 ? view->body->per_impulse : view->body->per_work;
-    ulong count = as_ulong(convert_long_sat_rte(amount * per_unit));
-    if (count == 0)
-        return;
-    global uint *words = view->tallies[track].words[entry];
-    uint low = (uint)count, before = atomic_add(words, low);
-    atomic_add(words + 1, (uint)(count >> 32) + (before + low < before));
+/* 64-bit sums from 32-bit atomics, which every device has. The low words go first, so that their trips overlap. */
+INLINE void add_to_tally(const View *view, uint track, float4 impulse_and_work) {
+    const float4 units = impulse_and_work * (float4)((float3)view->body->per_impulse, view->body->per_work);
+    const float amounts[4] = {units.x, units.y, units.z, units.w};
+    global ts_tally *tally = view->tallies + track;
+    ulong count[4];
+    uint before[4];
+    UNROLLED for (uint i = 0; i < 4; i++) {
+        count[i] = as_ulong(convert_long_sat_rte(amounts[i]));
+        before[i] = count[i] ? atomic_add(tally->words[i], (uint)count[i]) : 0;
+    }
+    UNROLLED for (uint i = 0; i < 4; i++) {
+        const uint high = (uint)(count[i] >> 32) + (before[i] + (uint)count[i] < (uint)count[i]);
+        if (high)
+            atomic_add(tally->words[i] + 1, high);
+    }
 }
 
 INLINE void tally_touch(const View *view, uint vertex, const Touch *touch) {
     if (view->felt)
         view->felt[vertex] += touch->given;
-    add_to_tally(view, touch->track, 0, touch->given.x);
-    add_to_tally(view, touch->track, 1, touch->given.y);
-    add_to_tally(view, touch->track, 2, touch->given.z);
-    add_to_tally(view, touch->track, 3, touch->given.w);
+    add_to_tally(view, touch->track, touch->given);
 }

@@ -97,28 +97,35 @@ TS_SHARED Box emptied(Box node) {
     return (Box){(float4)((float3)INFINITY, node.lower.w), (float4)((float3)-INFINITY, node.upper.w)};
 }
 
-/* A point's w is a radius. */
+/* A point's w is a radius. If there are `sweeps`, it also reaches that far each way along the axes. */
 kernel void fit_leaves(global const uint *wanted, global Box *nodes, uint count, global const ts_face *faces,
-                       global const float4 *points) {
+                       global const float4 *points, global const float4 *sweeps) {
     uint index = get_global_id(0);
     SKIP_UNLESS(index < count);
     Box box = emptied(nodes[count + index]);
     global const ts_face *face = faces + (as_uint(box.lower.w) - TS_TREE_LEAF);
     for (uint i = 0; i < 3; i++) {
         float4 point = points[face->corners[i]];
-        box = joined(box, (Box){point - point.w, point + point.w});
+        float4 reach = point.w + (sweeps ? sweeps[face->corners[i]] : (float4)0);
+        box = joined(box, (Box){point - reach, point + reach});
     }
     nodes[count + index] = box;
+}
+
+/* Four at a time, so that their trips to memory overlap. */
+TS_SHARED Box joined_run(Box box, global const Box *boxes, uint from, uint to) {
+    for (; from < to; from += 4)
+        box = joined(joined(box, joined(boxes[from], boxes[min(from + 1, to - 1)])),
+                     joined(boxes[min(from + 2, to - 1)], boxes[min(from + 3, to - 1)]));
+    return box;
 }
 
 /* The tier after the one that has `count` boxes from `first` on. */
 kernel void fit_tier(global const uint *wanted, global Box *nodes, uint first, uint count) {
     uint index = get_global_id(0), from = index * TS_TREE_FAN;
     SKIP_UNLESS(from < count);
-    Box box = nodes[first + from];
-    for (uint i = from + 1; i < min(from + TS_TREE_FAN, count); i++)
-        box = joined(box, nodes[first + i]);
-    nodes[first + count + index] = box;
+    nodes[first + count + index] =
+        joined_run(nodes[first + from], nodes + first, from + 1, min(from + TS_TREE_FAN, count));
 }
 
 kernel void fit_inner(global const uint *wanted, global Box *nodes, uint count, global const uint2 *ranges,
@@ -128,12 +135,12 @@ kernel void fit_inner(global const uint *wanted, global Box *nodes, uint count, 
     Box box = emptied(nodes[index]);
     uint from = ranges[index].x, to = ranges[index].y;
     for (uint first = count, tier = 0; from < to; tier++) {
-        for (; from < to && (from % TS_TREE_FAN || tier == tiers); from++)
-            box = joined(box, nodes[first + from]);
-        for (; from < to && to % TS_TREE_FAN; to--)
-            box = joined(box, nodes[first + to - 1]);
-        from /= TS_TREE_FAN;
-        to /= TS_TREE_FAN;
+        const uint whole_from = (from + TS_TREE_FAN - 1) / TS_TREE_FAN, whole_to = tier == tiers ? 0 : to / TS_TREE_FAN;
+        const bool goes_up = whole_from < whole_to;
+        box = joined_run(box, nodes + first, from, goes_up ? whole_from * TS_TREE_FAN : to);
+        box = joined_run(box, nodes + first, goes_up ? whole_to * TS_TREE_FAN : to, to);
+        from = whole_from;
+        to = whole_to;
         first += count;
         count = (count + TS_TREE_FAN - 1) / TS_TREE_FAN;
     }

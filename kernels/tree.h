@@ -40,16 +40,12 @@ TS_SHARED float3 point_in_frame(global const ts_body_frame *frame, ulong3 positi
     return convert_float3(as_long3(position - origin)) * frame->finest_length;
 }
 
-/* Walks on from `node` to the next leaf whose box passes `meets`, an expression in `box`, and sets `face` to its
- * triangle; or to TS_TREE_END. */
-#define WALK_TO_LEAF(nodes, node, face, meets)                                                                         \
-    for (face = TS_TREE_END; face == TS_TREE_END && node != TS_TREE_END;) {                                            \
-        const Box box = nodes[node];                                                                                   \
-        const uint first = as_uint(box.lower.w);                                                                       \
-        const bool is_met = meets;                                                                                     \
-        node = is_met && first < TS_TREE_LEAF ? first : as_uint(box.upper.w);                                          \
-        face = is_met && first >= TS_TREE_LEAF ? first - TS_TREE_LEAF : TS_TREE_END;                                   \
-    }
+/* Sets `node` to the next of a walk. Gives the triangle if the box is a leaf's that was met, and else TS_TREE_END. */
+TS_SHARED uint pass_node(Box box, bool is_met, uint *node) {
+    const uint first = as_uint(box.lower.w);
+    *node = is_met && first < TS_TREE_LEAF ? first : as_uint(box.upper.w);
+    return is_met && first >= TS_TREE_LEAF ? first - TS_TREE_LEAF : TS_TREE_END;
+}
 
 #endif
 #endif

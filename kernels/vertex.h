@@ -28,7 +28,7 @@ typedef struct {
     global float4 *felt; /* each vertex's impulse from contact in this stretch; or 0 */
     uint first_collider, collider_count;
     bool has_floor; /* the first collider is a still plane */
-    float slip_limit;
+    float slip_limit, word_length;
 } View;
 
 /* Turns a view of the buffers' starts to one body. */
@@ -38,6 +38,7 @@ INLINE View view_at(View view, uint world, uint body) {
     view.first_collider = view.body->first_collider;
     view.collider_count = view.body->collider_count;
     view.slip_limit = view.body->slip_limit;
+    view.word_length = view.body->word_length;
     view.has_floor = (view.collider_count > 0) &
                      (view.tracks[view.first_collider].is_plane > view.tracks[view.first_collider].moves);
     return view;
@@ -93,7 +94,12 @@ INLINE float4 velocity_of(const Vertex *vertex) {
 
 /* The length of a position's lowest bit. */
 INLINE float finest_length(const View *view) {
-    return view->body->word_length * (1.0f / (1 << TS_LOW_BITS));
+    return view->word_length * (1.0f / (1 << TS_LOW_BITS));
+}
+
+/* How many of those a step of this length adds for each m/s. */
+INLINE float finest_per_speed(const View *view, float step) {
+    return step * as_float((254 << 23) - as_uint(finest_length(view)));
 }
 
 /* Completes a vertex whose word and velocity the caller has at hand. */
@@ -143,9 +149,13 @@ INLINE void store_private(const View *view, uint index, const Vertex *vertex) {
     }
 }
 
-INLINE void store_vertex(const View *view, uint side, uint index, const Vertex *vertex) {
+INLINE void store_shared(const View *view, uint side, uint index, const Vertex *vertex) {
     *in_plane(view, TS_PLANE_WORD + side, index) = word_of(vertex);
     *in_plane(view, TS_PLANE_VELOCITY + side, index) = as_uint4(velocity_of(vertex));
+}
+
+INLINE void store_vertex(const View *view, uint side, uint index, const Vertex *vertex) {
+    store_shared(view, side, index, vertex);
     store_private(view, index, vertex);
 }
 

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/sized.h"
 
+#include <CL/cl_ext.h>
 #include <CL/cl_gl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -182,6 +183,10 @@ static ts_status open_candidate(ts_device *device, const candidate *chosen, cons
     device->id = chosen->id;
     device->is_pocl = strcmp(info->platform, "Portable Computing Language") == 0;
     device->is_nvidia = chosen->vendor == NVIDIA_VENDOR_ID && strstr(info->platform, "NVIDIA");
+    cl_uint generation = 0;
+    if (device->is_nvidia)
+        clGetDeviceInfo(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof generation, &generation, NULL);
+    device->can_wait = generation >= 7;
     device->has_double = chosen->double_support != 0;
     device->identity = ts_hash(TS_HASH_START, info->name, strlen(info->name) + 1);
     device->identity = ts_hash(device->identity, info->platform, strlen(info->platform) + 1);

@@ -19,6 +19,7 @@ struct ts_device {
     cl_context context;
     cl_command_queue queue;
     bool is_nvidia;
+    bool can_wait; /* it has the loads and stores with which work-groups wait for each other: NVIDIA, from Volta on */
     bool is_pocl;
     bool has_double;
     uint64_t identity;        /* a hash of the device and its driver */

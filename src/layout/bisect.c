@@ -24,7 +24,10 @@ static bool is_before(const double *coordinates, uint32_t a, uint32_t b) {
     return at_a < at_b || (at_a == at_b && a < b);
 }
 
+/* With no weights, each vertex has 1. */
 static double weight_of(const float *weights, const uint32_t *vertices, size_t count) {
+    if (!weights)
+        return (double)count;
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += weights[vertices[i]];
@@ -48,11 +51,11 @@ static size_t select_lowest(const double *coordinates, const float *weights, uin
         }
         vertices[high - 1] = vertices[store];
         vertices[store] = pivot;
-        double below = weight_of(weights, vertices + low, store - low);
-        if (below + weights[pivot] / 2 > wanted) {
+        double below = weight_of(weights, vertices + low, store - low), own = weight_of(weights, &pivot, 1);
+        if (below + own / 2 > wanted) {
             high = store;
         } else {
-            wanted -= below + weights[pivot];
+            wanted -= below + own;
             low = store + 1;
         }
     }
@@ -60,16 +63,23 @@ static size_t select_lowest(const double *coordinates, const float *weights, uin
 }
 
 void ts_bisect(const double *positions, const float *weights, uint32_t *vertex_at, uint32_t first, uint32_t count,
-               ts_patch *patches, size_t parts) {
+               ts_patch *patches, size_t parts, size_t most_owned) {
     if (parts == 1) {
         *patches = (ts_patch){.first_vertex = first, .owned = count};
         return;
     }
     uint32_t *vertices = vertex_at + first;
-    size_t half = parts / 2, most = count - (parts - half);
-    size_t lower = select_lowest(positions + longest_axis(positions, vertices, count), weights, vertices, count,
+    size_t half = parts / 2, least = half, most = count - (parts - half);
+    if (count <= most_owned * parts) {
+        least = count > least + most_owned * (parts - half) ? count - most_owned * (parts - half) : least;
+        most = most_owned * half < most ? most_owned * half : most;
+    }
+    const double *coordinates = positions + longest_axis(positions, vertices, count);
+    size_t lower = select_lowest(coordinates, weights, vertices, count,
                                  weight_of(weights, vertices, count) * (double)half / (double)parts);
-    uint32_t split = (uint32_t)(lower < half ? half : lower > most ? most : lower);
-    ts_bisect(positions, weights, vertex_at, first, split, patches, half);
-    ts_bisect(positions, weights, vertex_at, first + split, count - split, patches + half, parts - half);
+    uint32_t split = (uint32_t)(lower < least ? least : lower > most ? most : lower);
+    if (split != lower)
+        select_lowest(coordinates, NULL, vertices, count, split);
+    ts_bisect(positions, weights, vertex_at, first, split, patches, half, most_owned);
+    ts_bisect(positions, weights, vertex_at, first + split, count - split, patches + half, parts - half, most_owned);
 }

@@ -26,6 +26,7 @@ void ts_layout_drop_tables(ts_layout *layout);
 
 typedef struct ts_patch_limits {
     uint32_t owned;       /* vertices, on average */
+    uint32_t one_round;   /* if the average is no more than this, then no patch is; or 0 */
     uint32_t local_bytes; /* of which each vertex and each owned one take: */
     uint32_t vertex_bytes, owned_bytes;
     uint32_t balancing; /* rounds of cutting again, to even out the patches' work */

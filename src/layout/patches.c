@@ -83,6 +83,8 @@ static ts_status survey(cutter *cut, ts_error *error) {
     TS_NEW(&cut->pool, cut->patch_of, cut->model->body->mesh->vertex_count, error);
     for (uint32_t index = 0; index < layout->patch_count; index++) {
         const ts_patch *patch = &layout->patches[index];
+        /* In the mesh's order, a patch's vertices lie near each other in other tables too. */
+        qsort(layout->vertex_at + patch->first_vertex, patch->owned, sizeof(uint32_t), by_value);
         for (uint32_t place = patch->first_vertex; place < patch->first_vertex + patch->owned; place++) {
             cut->patch_of[layout->vertex_at[place]] = index;
             layout->place_of[layout->vertex_at[place]] = place;
@@ -96,7 +98,7 @@ static ts_status survey(cutter *cut, ts_error *error) {
 /* Appends `parts` patches that share out the vertices of `whole`. */
 static void divide(const cutter *cut, const ts_patch *whole, size_t parts, ts_patch *patches, size_t *count) {
     ts_bisect(cut->model->body->mesh->positions, cut->weights, cut->layout->vertex_at, whole->first_vertex,
-              whole->owned, patches + *count, parts);
+              whole->owned, patches + *count, parts, cut->limits.one_round);
     *count += parts;
 }
 

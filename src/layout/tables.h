@@ -21,9 +21,10 @@ ts_status ts_layout_allocate_words(ts_layout *layout, uint32_t features, ts_erro
 void ts_layout_pack(ts_layout *layout, const ts_body_model *model, uint32_t features, const ts_patch *patch,
                     uint32_t table, uint32_t index, size_t source, const uint32_t *corners);
 
-/* Reorders `count` vertices from `first` on into `parts` compact patches of about equal weight, none of them empty. */
+/* Reorders `count` vertices from `first` on into `parts` compact patches of about equal weight, none of them empty.
+ * If the patches can keep to `most_owned` each, they do. */
 void ts_bisect(const double *positions, const float *weights, uint32_t *vertex_at, uint32_t first, uint32_t count,
-               ts_patch *patches, size_t parts);
+               ts_patch *patches, size_t parts, size_t most_owned);
 
 /* An order for `count` springs, whose corners are places in a patch, that spreads each warp over the banks. */
 void ts_spread_banks(const uint16_t (*corners)[TS_MOST_CORNERS], uint32_t corner_count, uint32_t count, uint32_t owned,

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define FLAT 1e-9 /* radians: what turning a flat sheet leaves, and far below what the kernels resolve */
+
 typedef struct {
     ts_body_model *model;
     const ts_stars *stars;
@@ -32,7 +34,8 @@ static void hinge_gradients(const ts_vec position[4], ts_vec gradient[4]) {
 static double hinge_angle(const ts_vec position[4]) {
     ts_vec axis = ts_sub(position[2], position[3]), second_arm = ts_sub(position[1], position[3]);
     ts_vec normal = ts_cross(axis, ts_sub(position[0], position[3]));
-    return atan2(ts_length(axis) * ts_dot(normal, second_arm), ts_dot(normal, ts_cross(second_arm, axis)));
+    double angle = atan2(ts_length(axis) * ts_dot(normal, second_arm), ts_dot(normal, ts_cross(second_arm, axis)));
+    return fabs(angle) < FLAT ? 0 : angle;
 }
 
 static double bending_modulus(const ts_material_def *material) {

@@ -9,10 +9,12 @@ static uint32_t features_of(const ts_body_model *model) {
     uint32_t features = model->springs[TS_HINGES].count ? TS_HAS_BENDING : 0;
     for (uint32_t kind = 0; kind < TS_KINDS; kind++) {
         const ts_springs *springs = &model->springs[kind];
-        for (size_t i = 0; kind != TS_HINGES && i < springs->count; i++) {
+        for (size_t i = 0; i < springs->count; i++) {
             const float *constants = springs->constants + TS_CONSTANTS * i;
             if (kind == TS_EDGES)
                 features |= (constants[1] > 0 ? TS_HAS_VISCOSITY : 0U) | (constants[2] > 0 ? TS_HAS_PRELOAD : 0U);
+            else if (kind == TS_HINGES)
+                features |= constants[1] != 0 ? TS_HAS_CURVES : 0U;
             else if (constants[1] != springs->constants[1] || constants[2] != springs->constants[2])
                 features |= TS_HAS_REGIONS;
         }

@@ -73,6 +73,7 @@ static ts_status measure(ts_profile *profile, const ts_sim *sim, const ts_profil
     if (!counts)
         profile->why_no_counters = cause;
     ts_status status = ts_twin_make(sim, &twin, error);
+    twin.sim.keeps_kernels_apart = true;
     if (status == TS_OK)
         status = climb_ladder(profile, &twin, counts ? &counters : NULL, def->compare, error);
     ts_twin_release(&twin);

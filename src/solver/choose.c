@@ -1,4 +1,5 @@
 /* Chooses the path, and the sizes of its patches and work-groups. docs/architecture.md describes the paths. */
+#include "solver/contact/contact.h"
 #include "solver/engine.h"
 
 /* A CPU's patch should lie in its level 2 cache. Below LARGEST_LONE_BODY, saving the launches beats a second core. */
@@ -47,9 +48,17 @@ static uint32_t patches_per_unit(const ts_sim *sim, const ts_path *path, ts_trim
     return parts_of(parts_of(count_vertices(sim).total, most * sim->device->info.compute_units) * trim.patches, 4);
 }
 
+/* Vertices a patch that give at most so many patches, though each body rounds its number up. */
+static uint32_t owned_for(const ts_sim *sim, uint32_t vertices, uint32_t patches) {
+    return parts_of(vertices, sim->body_count < patches ? patches + 1 - (uint32_t)sim->body_count : 1);
+}
+
 static void size_fused(const ts_sim *sim, ts_trim trim, ts_path *path) {
     uint32_t rounds = patches_per_unit(sim, path, trim);
-    uint32_t owned = parts_of(count_vertices(sim).total, rounds * sim->device->info.compute_units);
+    uint32_t total = count_vertices(sim).total, patches = rounds * sim->device->info.compute_units;
+    bool keeps_count = path->joins_contact && rounds == 1 && sim->body_count < patches &&
+                       owned_for(sim, total, patches) <= TS_JOINED_GROUP;
+    uint32_t owned = keeps_count ? owned_for(sim, total, patches) : parts_of(total, patches);
     /* A work-group that has its compute unit to itself must hide its own latency. */
     bool is_alone = rounds == 1 && sim->device->info.is_gpu;
     uint32_t group = USUAL_GROUP * (is_alone ? within(parts_of(2 * owned, USUAL_GROUP), 1, 4) : 1);
@@ -61,8 +70,7 @@ static ts_status size_mailbox(const ts_sim *sim, ts_trim trim, ts_path *path, ts
     uint32_t patches = rounds * sim->device->info.compute_units;
     if (!sim->def.patch_vertices && (rounds > MOST_GROUPS_PER_UNIT || sim->body_count > patches))
         return TS_FAIL(error, TS_BAD_INPUT, "%u vertices are more than the device can keep in its registers", total);
-    /* Each body rounds its number of patches up. */
-    uint32_t owned = parts_of(total, sim->body_count < patches ? patches + 1 - (uint32_t)sim->body_count : 1);
+    uint32_t owned = owned_for(sim, total, patches);
     uint32_t group = rounds > 1 ? ITEMS_PER_UNIT / rounds : owned > 320 ? ITEMS_PER_UNIT : owned > 16 ? 384 : 128;
     set_sizes(sim, within(owned, SMALLEST_RESIDENT_PATCH, UINT32_MAX), group * trim.group / 4 / TS_CHUNK * TS_CHUNK,
               path);
@@ -74,7 +82,7 @@ static ts_status size_resident(const ts_sim *sim, ts_trim trim, ts_path *path, t
     uint32_t largest = count_vertices(sim).largest;
     uint32_t most = path->is_serial ? TS_MOST_PATCH_VERTICES : (uint32_t)device->max_work_group;
     bool are_many = sim->body_count >= device->compute_units / 2 && largest <= most;
-    path->uses_mailbox = sim->device->is_nvidia && !path->is_serial && !are_many && largest > LARGEST_UNCUT_BODY &&
+    path->uses_mailbox = sim->device->can_wait && !path->is_serial && !are_many && largest > LARGEST_UNCUT_BODY &&
                          sim->def.patch_vertices < largest;
     if (path->uses_mailbox)
         return size_mailbox(sim, trim, path, error);
@@ -96,6 +104,7 @@ ts_status ts_path_propose(const ts_sim *sim, ts_kernels kernels, ts_trim trim, t
     *path = (ts_path){.kernels = kernels, .is_serial = is_serial(sim)};
     if (kernels == TS_KERNELS_RESIDENT)
         return size_resident(sim, trim, path, error);
+    path->joins_contact = !path->is_serial && ts_can_join_steps(sim);
     size_fused(sim, trim, path);
     return TS_OK;
 }

@@ -29,6 +29,7 @@ static inline const char *ts_stretch_options(const ts_device *device) {
     return device->has_double ? "-DWIDE_IS_DOUBLE" : "";
 }
 
+enum { TS_SPARE_SUM_BYTES = 12 * TS_CHUNK }; /* of local memory, where a resident patch leaves its halo's forces */
 ts_patch_limits ts_path_limits(const ts_sim *sim, const ts_path *path, uint32_t features);
 ts_status ts_engine_make_kernels(ts_sim *sim, ts_error *error);
 /* Gives every kernel the buffers that they share. */

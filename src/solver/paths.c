@@ -4,14 +4,17 @@
 
 #include <stdio.h>
 
-enum { SHARED_ARGUMENTS = TS_LAUNCH_ARGUMENT, RESERVED_LOCAL_BYTES = 64, SPARE_SUM_BYTES = 12 * TS_CHUNK };
+enum { SHARED_ARGUMENTS = TS_LAUNCH_ARGUMENT, RESERVED_LOCAL_BYTES = 64 };
 /* NVIDIA: what a compute unit has, and what measured best for a work-item of each kernel. */
 enum { UNIT_REGISTERS = 65536, FUSED_REGISTERS = 64, UNCUT_REGISTERS = 96, MAILBOX_REGISTERS = 248 };
 
 ts_patch_limits ts_path_limits(const ts_sim *sim, const ts_path *path, uint32_t features) {
-    uint64_t local_bytes = sim->device->info.local_memory_bytes - RESERVED_LOCAL_BYTES - SPARE_SUM_BYTES;
+    uint64_t local_bytes = sim->device->info.local_memory_bytes - RESERVED_LOCAL_BYTES - TS_SPARE_SUM_BYTES;
     uint32_t vertex_bytes = features & TS_HAS_VISCOSITY ? 32 : 16;
+    /* Where all patches run at once, a step waits for any whose work-items have a second vertex. */
+    uint32_t one_round = path->uses_mailbox ? path->group : path->joins_contact ? TS_JOINED_GROUP : 0;
     return (ts_patch_limits){.owned = path->owned,
+                             .one_round = one_round,
                              .local_bytes = local_bytes < UINT32_MAX ? (uint32_t)local_bytes : UINT32_MAX,
                              .vertex_bytes = vertex_bytes + (path->is_serial ? 16 : 0),
                              .owned_bytes = path->is_serial ? 0 : 12,
@@ -67,7 +70,7 @@ static ts_status make_patch_kernel(ts_sim *sim, const char *options, ts_error *e
                            : resident ? "resident_steps"
                                       : "fused_step",
                            &step, error));
-    step->local_bytes = engine->tile_bytes + (engine->path.uses_mailbox ? SPARE_SUM_BYTES : 0);
+    step->local_bytes = engine->tile_bytes + (engine->path.uses_mailbox ? TS_SPARE_SUM_BYTES : 0);
     TS_TRY(TS_KERNEL_SET(step->kernel, SHARED_ARGUMENTS + 1, error, {step->local_bytes, NULL}));
     if (!resident)
         return TS_OK;
@@ -129,6 +132,24 @@ static uint32_t registers_for(const ts_sim *sim) {
     return fitting < 32 ? 32 : fitting < best ? fitting : best;
 }
 
+/* Compiling is slow on a CPU, so few programs serve all scenes: for solids, cloth or both, with or without dashpots and
+ * curves, and one for the rest. */
+static ts_status serial_options(const ts_sim *sim, ts_pool *pool, char **options, ts_error *error) {
+    const uint32_t solid = TS_HAS_KIND << TS_TETS | TS_HAS_KIND << TS_PAIRS,
+                   cloth = TS_HAS_KIND << TS_TRIANGLES | TS_HAS_KIND << TS_FOLDS | TS_HAS_BENDING;
+    const uint32_t features = sim->engine.sizes.features;
+    const uint32_t known = TS_HAS_KIND << TS_EDGES | (features & (TS_HAS_VISCOSITY | TS_HAS_CURVES)) |
+                           (features & solid ? solid : 0) | (features & cloth ? cloth : 0);
+    cl_uint lanes = 0;
+    TS_TRY(
+        ts_cl_check(clGetDeviceInfo(sim->device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof lanes, &lanes, NULL),
+                    "asking for the vector width", error));
+    *options = lanes >= 16 ? "-DLANES=16" : "-DLANES=8";
+    if (features & (TS_HAS_PRELOAD | TS_HAS_REGIONS))
+        return TS_OK;
+    return ts_pool_print(pool, options, error, "%s -DSPRING_FEATURES=%uU", *options, known);
+}
+
 /* A GPU gets a program for its features and sizes. Elsewhere compiling costs more than that would save. */
 static ts_status step_options(const ts_sim *sim, ts_pool *pool, char **options, ts_error *error) {
     const ts_engine *engine = &sim->engine;
@@ -138,13 +159,8 @@ static ts_status step_options(const ts_sim *sim, ts_pool *pool, char **options, 
     char *shape = resident && engine->most_owned <= path->group ? "-DIN_REGISTERS" : "";
     if (*shape && path->uses_mailbox && engine->most_records <= path->group)
         shape = "-DIN_REGISTERS -DONE_RECORD_EACH";
-    if (path->is_serial) {
-        cl_uint lanes = 0;
-        TS_TRY(ts_cl_check(
-            clGetDeviceInfo(sim->device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof lanes, &lanes, NULL),
-            "asking for the vector width", error));
-        shape = lanes >= 16 ? "-DLANES=16" : "-DLANES=8";
-    }
+    if (path->is_serial)
+        TS_TRY(serial_options(sim, pool, &shape, error));
     if (!sim->device->info.is_gpu)
         return ts_pool_print(pool, options, error, "%s -cl-denorms-are-zero", shape);
     char *vendor = "";

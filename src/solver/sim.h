@@ -110,10 +110,11 @@ typedef struct ts_sim_body {
 typedef struct ts_path {
     ts_kernels kernels;
     ts_order order;
-    bool is_serial;    /* the CPU shape */
-    bool uses_mailbox; /* `resident` with bodies of several patches */
-    uint32_t owned;    /* vertices in a patch, on average */
-    uint32_t group;    /* work-items */
+    bool is_serial;     /* the CPU shape */
+    bool uses_mailbox;  /* `resident` with bodies of several patches */
+    bool joins_contact; /* `fused`: many steps and passes a launch, if no compute unit has two patches */
+    uint32_t owned;     /* vertices in a patch, on average */
+    uint32_t group;     /* work-items */
 } ts_path;
 
 /* A change to the sizes that the rules give, in quarters of them. */
@@ -183,7 +184,8 @@ struct ts_sim {
     uint32_t preferred_multiple; /* of work-items */
     ts_tuning tuning;
     bool was_interrupted;
-    bool has_stalled; /* work-groups failed to wait for each other */
+    bool has_stalled;         /* work-groups failed to wait for each other */
+    bool keeps_kernels_apart; /* contact has launches of its own, so that each kernel can be measured */
     ts_notes warnings;
 };
 

@@ -4,14 +4,19 @@
 
 enum { FRAMES = 20 };
 
-static const ts_scene *crumple(const char *kernels) {
+static const ts_scene *crumple_in(const char *weather, const char *kernels) {
     return scene_of(
-        "solver: {kernels: %s}\nwind: {velocity: [1, 0, 0], gusts: 0.3}\n"
+        "solver: {kernels: %s}\n%s\n"
         "colliders: [{mesh: meshes/bowl.obj, motion: [{time: 0}, {time: 1, rotate: [0, 90, 0]}]}]\nbodies:\n"
         "- {sheet: {size: [0.2, 0.1], cells: [12, 6]}, rotate: [0, 10, 80], translate: [0, 0.015, -0.05], velocity: "
         "[0, -1, 0]}\n"
         "- {box: {size: [0.03, 0.03, 0.03], cells: [2, 2, 2]}, translate: [0, 0.23, -0.01], velocity: [0, -1, 0]}",
-        kernels);
+        kernels, weather);
+}
+
+/* Heavy, so that it stays down. With no wind, an NVIDIA GPU takes `fused` steps and their passes in one launch. */
+static const ts_scene *crumple(const char *kernels) {
+    return crumple_in("gravity: [0, -60, 0]", kernels);
 }
 
 static ts_sim *usual_run(void) {
@@ -30,12 +35,16 @@ static void check_same(ts_sim *sim, size_t world, ts_sim *expected) {
 
 static void on_every_patch_path(void **state) {
     (void)state;
-    ts_sim *expected = usual_run();
+    const char *const winds[] = {"gravity: [0, -60, 0]", "wind: {velocity: [1, 0, 0], gusts: 0.3}"};
     const step_path paths[] = {{0}, {.shape = TS_PATCH_GPU, .patch_vertices = 30}, {.shape = TS_PATCH_CPU}};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        ts_sim *sim = start_on(crumple(i == 2 ? "resident" : "fused"), paths[i]);
-        run_frames(sim, FRAMES);
-        check_same(sim, 0, expected);
+    for (size_t wind = 0; wind < COUNT_OF(winds); wind++) {
+        ts_sim *sims[COUNT_OF(paths)];
+        for (size_t i = 0; i < COUNT_OF(paths); i++) {
+            sims[i] = start_on(crumple_in(winds[wind], i == 2 ? "resident" : "fused"), paths[i]);
+            run_frames(sims[i], FRAMES);
+            check_same(sims[i], 0, sims[0]);
+            assert_int_equal(sims[i]->engine.contact->steps != NULL, sims[i]->device->can_wait && !wind && i < 2);
+        }
     }
 }
 

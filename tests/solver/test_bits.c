@@ -45,6 +45,35 @@ static void every_path_and_patch_size(void **state) {
     }
 }
 
+/* The CPU shape has a shorter way for plain materials, and for vertices that have only a floor to mind. */
+static ts_sim *landed(step_path path) {
+    ts_scene *scene = new_scene((scene_setup){.path = path});
+    ts_material_def material = data_sheet(1e5, 0.4);
+    material.viscosity = 1;
+    material.drag = 2;
+    add_body(scene, roughened(cube_mesh(0.1, 4), 0.005), material,
+             (placement){.translate = {-30, 0.001, 0}, .velocity = {0.5, -1, 0}, .spin = {100, 200, 0}});
+    add_body(scene, sheet_mesh(0.2, 0.2, 8, 8), material, (placement){.translate = {-29, 0.12, 0}});
+    add_pin(scene, slab(-29, -29), TS_AXIS_ALL);
+    add_plane(scene, VEC(-30, 0, 0), VEC(-0.05, 1, 0.1), 0.5);
+    ts_sim *sim = start_on(scene, path);
+    run_frames(sim, FRAMES);
+    return sim;
+}
+
+static void with_a_floor_alone(void **state) {
+    (void)state;
+    ts_sim *first = NULL;
+    for (size_t p = 0; p < ALL_PATHS; p++) {
+        if (step_paths[p].kernels == TS_KERNELS_GATHER)
+            continue;
+        ts_sim *sim = landed(step_paths[p]);
+        first = first ? first : sim;
+        assert_above(read_collider_force(sim, 0).y, 0);
+        assert_int_equal(read_hash(sim, 0), read_hash(first, 0));
+    }
+}
+
 static void smaller_device(void **state) {
     (void)state;
     const step_path path = {"small device", TS_KERNELS_FUSED, .shape = TS_PATCH_GPU};
@@ -184,6 +213,7 @@ int main(int argc, char **argv) {
     listed_drivers = drivers ? strdup(drivers) : NULL;
     const struct CMUnitTest tests[] = {
         staged_test(every_path_and_patch_size),
+        staged_test(with_a_floor_alone),
         staged_test(smaller_device),
         staged_test(reading_changes_nothing),
         staged_test(hash_covers_positions_and_velocities),

@@ -9,6 +9,7 @@
  *
  *   surfaces.c  the tables    create.c  buffers and kernels    find.c  lists of pairs    passes.c  a stretch
  *   outcome.c   forces and failures                            kept.c  the state, on the host
+ *   joined.c    many steps and passes in one launch
  */
 #ifndef TS_SOLVER_CONTACT_CONTACT_H
 #define TS_SOLVER_CONTACT_CONTACT_H
@@ -19,6 +20,11 @@
 
 typedef struct ts_contact ts_contact;
 typedef struct ts_contact_state ts_contact_state;
+
+enum { TS_JOINED_GROUP = 512 }; /* work-items, in a kernel whose work-groups wait for each other */
+
+/* Whether there is contact, and its passes can share a launch with the steps. */
+bool ts_can_join_steps(const ts_sim *sim);
 
 /* All of these do nothing in an engine that has no contact. */
 

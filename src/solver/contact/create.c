@@ -1,7 +1,7 @@
 /* Contact's buffers and kernels. */
 #include "solver/contact/parts.h"
 
-enum { FIRST_HORIZON = 16, FEWEST_PAIRS = 256, GPU_LANES = 32, MOST_PAIRS = 1 << 30 };
+enum { FIRST_HORIZON = 16, FEWEST_PAIRS = 256, GPU_LANES = 32, FINDERS = 256, MOST_PAIRS = 1 << 30 };
 
 static const struct {
     const char *file, *name;
@@ -10,7 +10,7 @@ static const struct {
     [TS_FORESEE_PATHS] = {"contact_find.cl", "foresee_paths"},
     [TS_LIST_ANCHORS] = {"contact_find.cl", "list_anchors"},
     [TS_INDEX_ANCHORS] = {"contact_find.cl", "index_anchors"},
-    [TS_FIND_PAIRS] = {"contact_find.cl", "find_pairs"},
+    [TS_FIND_PAIRS] = {"contact_search.cl", "find_pairs"},
     [TS_BEGIN_POINTS] = {"contact_find.cl", "begin_points"},
     [TS_END_POINTS] = {"contact_find.cl", "end_points"},
     [TS_END_PAUSE] = {"contact_find.cl", "end_pause"},
@@ -25,16 +25,20 @@ static uint32_t power_of_two_from(size_t least) {
     return power;
 }
 
+static ts_status bind(const ts_engine *engine, cl_kernel kernel, ts_error *error) {
+    const ts_contact *contact = engine->contact;
+    TS_TRY(ts_engine_bind_kernel(engine, kernel, error));
+    return TS_KERNEL_SET(kernel, TS_LAUNCH_ARGUMENT, error, TS_ARG(contact->buffers.worlds),
+                         TS_ARG(contact->buffers.owners), TS_ARG(contact->buffers.points),
+                         TS_ARG(contact->buffers.planes), TS_ARG(contact->buffers.reach), TS_ARG(contact->lists.pairs),
+                         TS_ARG(contact->buffers.counters));
+}
+
 ts_status ts_contact_bind(const ts_engine *engine, ts_error *error) {
     const ts_contact *contact = engine->contact;
-    for (size_t i = 0; contact && i < TS_CONTACT_KERNELS; i++) {
-        TS_TRY(ts_engine_bind_kernel(engine, contact->kernels[i], error));
-        TS_TRY(TS_KERNEL_SET(contact->kernels[i], TS_LAUNCH_ARGUMENT, error, TS_ARG(contact->buffers.worlds),
-                             TS_ARG(contact->buffers.owners), TS_ARG(contact->buffers.points),
-                             TS_ARG(contact->buffers.planes), TS_ARG(contact->buffers.reach),
-                             TS_ARG(contact->lists.pairs), TS_ARG(contact->buffers.counters)));
-    }
-    return TS_OK;
+    for (size_t i = 0; contact && i < TS_CONTACT_KERNELS; i++)
+        TS_TRY(bind(engine, contact->kernels[i], error));
+    return contact && contact->steps ? bind(engine, contact->steps, error) : TS_OK;
 }
 
 ts_status ts_contact_launch(ts_sim *sim, ts_contact_kernel kernel, size_t items, const ts_argument *arguments,
@@ -42,7 +46,8 @@ ts_status ts_contact_launch(ts_sim *sim, ts_contact_kernel kernel, size_t items,
     const ts_contact *contact = sim->engine.contact;
     TS_TRY(TS_KERNEL_SET(contact->kernels[kernel], TS_CONTACT_ARGUMENT - 1, error, TS_ARG(contact->counts)));
     TS_TRY(ts_kernel_set(contact->kernels[kernel], TS_CONTACT_ARGUMENT, arguments, count, error));
-    return ts_launch_items(sim->device, contact->kernels[kernel], items, error);
+    const size_t group = kernel == TS_FIND_PAIRS && contact->finders ? contact->finders : TS_GROUP;
+    return ts_kernel_launch(sim->device, contact->kernels[kernel], (items + group - 1) / group, group, error);
 }
 
 static ts_status make_lists(ts_pair_lists *lists, size_t pairs, const ts_pair_lists *old, size_t old_pairs,
@@ -89,11 +94,15 @@ static ts_status make_kernels(ts_sim *sim, ts_contact *contact, ts_error *error)
     const ts_device *device = sim->device;
     TS_SCRATCH(scratch);
     char *options = "-cl-denorms-are-zero";
-    contact->is_joined = device->is_nvidia && !sim->has_stalled && device->info.max_work_group >= TS_JOINED_GROUP;
+    contact->is_joined = ts_can_join_groups(sim);
     if (device->info.is_gpu)
         TS_TRY(ts_pool_print(&scratch, &options, error, "-DON_GPU -DFEATURES=%u%s",
                              sim->engine.sizes.features >> TS_TOUCH_SLOTS_SHIFT << TS_TOUCH_SLOTS_SHIFT,
                              device->is_nvidia ? " -DON_NVIDIA" : ""));
+    if (device->info.is_gpu || sim->def.patch_shape == TS_PATCH_GPU) {
+        contact->finders = device->is_nvidia && device->info.max_work_group >= FINDERS ? FINDERS : TS_GROUP;
+        TS_TRY(ts_pool_print(&scratch, &options, error, "%s -DFINDERS=%u", options, contact->finders));
+    }
     if (contact->is_joined)
         TS_TRY(ts_pool_print(&scratch, &options, error, "%s -DJOINED=%d", options, TS_JOINED_GROUP));
     for (size_t i = 0; i < TS_CONTACT_KERNELS; i++) {
@@ -132,10 +141,13 @@ ts_status ts_contact_create(ts_sim *sim, ts_error *error) {
         ts_buffer_create(resources, ts_plane_offset(contact, TS_POINT_PLANES), NULL, &contact->buffers.planes, error));
     TS_TRY(ts_buffer_create(resources, points * sizeof(float), NULL, &contact->buffers.reach, error));
     TS_TRY(ts_buffer_create(resources, points * sizeof(cl_float4), NULL, &contact->buffers.spheres, error));
-    TS_TRY(ts_tree_create(resources,
-                          &(ts_tree_def){faces, starts, contact->counts.worlds, contact->buffers.spheres, NULL},
-                          &contact->tree, error));
+    TS_TRY(ts_buffer_create(resources, points * sizeof(cl_float4), NULL, &contact->buffers.sweeps, error));
+    TS_TRY(ts_tree_create(
+        resources,
+        &(ts_tree_def){faces, starts, contact->counts.worlds, contact->buffers.spheres, contact->buffers.sweeps, NULL},
+        &contact->tree, error));
     TS_TRY(make_kernels(sim, contact, error));
+    TS_TRY(ts_contact_join_steps(sim, contact, error));
     engine->contact = contact;
     TS_TRY(ts_contact_make_report(sim, power_of_two_from(2 * owners * contact->counts.lanes), error));
     return ts_contact_make_room(sim, FEWEST_PAIRS, error);

@@ -6,7 +6,6 @@
 #include "solver/contact/tree.h"
 
 enum { TS_CONTACT_ARGUMENT = TS_LAUNCH_ARGUMENT + 8 }; /* the first after those that every kernel takes */
-enum { TS_JOINED_GROUP = 512 };
 
 typedef enum ts_contact_kernel {
     TS_TAKE_PASS,
@@ -42,15 +41,18 @@ struct ts_contact {
     uint32_t *sources; /* of each owner, its body in the world, or the number of bodies + its collider */
     ts_point *points;
     struct {
-        cl_mem worlds, owners, points, planes, reach, spheres, counters;
+        cl_mem worlds, owners, points, planes, reach, spheres, sweeps, counters;
     } buffers;
     ts_pair_lists lists;
     ts_tree tree;
     cl_kernel kernels[TS_CONTACT_KERNELS];
-    bool is_joined; /* work-groups can wait for each other */
+    bool is_joined;   /* work-groups can wait for each other */
+    uint32_t finders; /* the work-items of a group that searches together; or 0 if each is by itself */
+    cl_kernel steps;  /* takes steps and their passes in one launch; or NULL */
 
-    ts_contact_counters *report; /* as last read; the worlds' news and the meetings follow it */
-    uint32_t saved_count;        /* anchors */
+    ts_contact_counters *report;         /* as last read; the worlds' news and the meetings follow it */
+    uint32_t saved_count;                /* anchors */
+    uint32_t anchor_mask, is_first_list; /* of the last search; the first of a stretch takes the saved anchors */
     uint32_t steps_on_list, finds_on_tree;
     cl_float4 *found; /* what the last inspection at a start found, for each point */
 };
@@ -73,11 +75,24 @@ ts_status ts_contact_launch(ts_sim *sim, ts_contact_kernel kernel, size_t items,
     ts_contact_launch(sim, kernel, items, (const ts_argument[]){__VA_ARGS__},                                          \
                       sizeof((const ts_argument[]){__VA_ARGS__}) / sizeof(ts_argument), error)
 
+/* passes.c */
+size_t ts_contact_pass_groups(const ts_sim *sim);
+
+/* joined.c */
+/* Whether work-groups can wait for each other. */
+bool ts_can_join_groups(const ts_sim *sim);
+/* Makes `steps` where it can run. */
+ts_status ts_contact_join_steps(ts_sim *sim, ts_contact *contact, ts_error *error);
+ts_status ts_contact_take_joined_steps(ts_sim *sim, ts_launch launch, ts_error *error);
+
 /* find.c */
 /* Boxes the path that is foreseen for each point. */
 ts_status ts_contact_foresee(ts_sim *sim, ts_error *error);
 /* Ends a pause, with a new list that has the anchors of the one before, or at the start the saved ones. */
 ts_status ts_contact_find(ts_sim *sim, bool is_start, ts_error *error);
+/* The same in two parts, with the counters read between them. Until the second, the list may lack pairs. */
+ts_status ts_contact_begin_find(ts_sim *sim, bool is_start, ts_error *error);
+ts_status ts_contact_grow_list(ts_sim *sim, ts_error *error);
 ts_status ts_contact_read_counters(ts_sim *sim, ts_error *error);
 
 static inline size_t ts_report_bytes(const ts_contact_sizes *counts) {

@@ -4,16 +4,25 @@
 /* Below this many points and pairs, a second core of a CPU saves less than its launches cost. */
 enum { MOST_FOR_ONE_CORE = 16384, GROUPS_PER_UNIT = 8 };
 
-/* Takes the phases from pass.first_phase to pass.last_phase. */
-static ts_status launch_pass(ts_sim *sim, ts_pass pass, ts_error *error) {
+static size_t pass_group(const ts_sim *sim) {
+    return sim->engine.contact->is_joined ? TS_JOINED_GROUP : sim->device->info.is_gpu ? TS_GROUP : 1;
+}
+
+size_t ts_contact_pass_groups(const ts_sim *sim) {
     const ts_contact *contact = sim->engine.contact;
     const ts_device_info *device = &sim->device->info;
     const size_t items =
         contact->counts.points > contact->report->pairs ? contact->counts.points : contact->report->pairs;
-    const size_t group = contact->is_joined ? TS_JOINED_GROUP : device->is_gpu ? TS_GROUP : 1;
+    const size_t group = pass_group(sim);
     const size_t most = device->compute_units * (contact->is_joined || !device->is_gpu ? 1 : GROUPS_PER_UNIT);
     const size_t wanted = device->is_gpu ? (items + group - 1) / group : items > MOST_FOR_ONE_CORE ? most : 1;
-    const size_t groups = wanted < most ? wanted : most;
+    return wanted < most ? wanted : most;
+}
+
+/* Takes the phases from pass.first_phase to pass.last_phase. */
+static ts_status launch_pass(ts_sim *sim, ts_pass pass, ts_error *error) {
+    const ts_contact *contact = sim->engine.contact;
+    const size_t group = pass_group(sim), groups = ts_contact_pass_groups(sim);
     const uint32_t last = pass.last_phase;
     cl_kernel kernel = contact->kernels[TS_TAKE_PASS];
     for (; pass.first_phase <= last; pass.first_phase = pass.last_phase + 1) {
@@ -93,6 +102,8 @@ static ts_status catch_up(ts_sim *sim, ts_pass *pass, ts_error *error) {
 
 ts_status ts_contact_take_steps(ts_sim *sim, ts_launch launch, ts_error *error) {
     ts_contact *contact = sim->engine.contact;
+    if (contact->steps)
+        return ts_contact_take_joined_steps(sim, launch, error);
     const uint32_t end = launch.offset + launch.count;
     for (launch.count = 1; launch.offset < end && !contact->report->has_stalled; launch.offset++) {
         ts_pass pass = {TS_PASS_STEP, launch.segment, launch.offset, TS_PHASE_WATCH, TS_PHASE_APPLY};

@@ -8,7 +8,8 @@ static uint32_t tier_above(uint32_t count) {
     return (count + TS_TREE_FAN - 1) / TS_TREE_FAN;
 }
 
-static ts_status make_kernels(ts_resources *resources, cl_mem wanted, ts_tree *tree, ts_error *error) {
+static ts_status make_kernels(ts_resources *resources, const ts_tree_def *def, ts_tree *tree, ts_error *error) {
+    cl_mem wanted = def->wanted;
     cl_program program;
     TS_TRY(ts_program_get(tree->device, "tree.cl", "", &program, error));
     TS_TRY(ts_kernel_create(resources, program, "face_centres", &tree->face_centres, error));
@@ -18,7 +19,7 @@ static ts_status make_kernels(ts_resources *resources, cl_mem wanted, ts_tree *t
     TS_TRY(ts_kernel_create(resources, program, "fit_tier", &tree->fit_tier, error));
     TS_TRY(ts_kernel_create(resources, program, "fit_inner", &tree->fit_inner, error));
     TS_TRY(TS_KERNEL_SET(tree->fit_leaves, 0, error, TS_ARG(wanted), TS_ARG(tree->nodes), TS_ARG(tree->count),
-                         TS_ARG(tree->faces), TS_ARG(tree->points)));
+                         TS_ARG(tree->faces), TS_ARG(tree->points), TS_ARG(def->sweeps)));
     TS_TRY(TS_KERNEL_SET(tree->fit_tier, 0, error, TS_ARG(wanted), TS_ARG(tree->nodes)));
     return TS_KERNEL_SET(tree->fit_inner, 0, error, TS_ARG(wanted), TS_ARG(tree->nodes), TS_ARG(tree->count),
                          TS_ARG(tree->ranges), TS_ARG(tree->tiers));
@@ -38,7 +39,7 @@ ts_status ts_tree_create(ts_resources *resources, const ts_tree_def *def, ts_tre
     TS_TRY(ts_buffer_create(resources, (def->world_count + 1) * sizeof(uint32_t), def->starts, &tree->starts, error));
     TS_TRY(ts_buffer_create(resources, boxes * sizeof(cl_float8), NULL, &tree->nodes, error));
     TS_TRY(ts_buffer_create(resources, count * sizeof(cl_uint2), NULL, &tree->ranges, error));
-    return make_kernels(resources, def->wanted, tree, error);
+    return make_kernels(resources, def, tree, error);
 }
 
 ts_status ts_tree_build(const ts_tree *tree, ts_error *error) {

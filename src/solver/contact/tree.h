@@ -15,6 +15,7 @@ typedef struct ts_tree_def {
     const uint32_t *starts; /* world_count + 1: each world's first face */
     uint32_t world_count;
     cl_mem points; /* xyz and a radius */
+    cl_mem sweeps; /* how much further each point reaches, along each axis; or NULL */
     cl_mem wanted; /* a refit does nothing while its first word is 0; or NULL */
 } ts_tree_def;
 

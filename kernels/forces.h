@@ -37,6 +37,11 @@ INLINE Material material_of(uint features, global const ts_world_record *world, 
                       {{body->moduli[0][0], body->moduli[0][1]}, {body->moduli[1][0], body->moduli[1][1]}}};
 }
 
+INLINE global const uint *record_at(uint features, uint table, const ts_patch *patch,
+                                    global const uint *restrict springs, uint index) {
+    return springs + ts_spring_word(features, table, patch->first_word[table], index);
+}
+
 #ifdef LANES
 #define read_column(record, column) (((global const bits *)(record))[(column) * (TS_CHUNK / LANES)])
 #else

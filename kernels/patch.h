@@ -34,11 +34,6 @@ typedef struct {
 
 #define EACH_TABLE(features, table) EACH_PATCH_TABLE(table) if ((features)&TS_HAS_KIND << table)
 
-INLINE global const uint *record_at(uint features, uint table, const ts_patch *patch,
-                                    global const uint *restrict springs, uint index) {
-    return springs + ts_spring_word(features, table, patch->first_word[table], index);
-}
-
 INLINE void load_share(uint features, const ts_patch *patch, global const uint *restrict springs, Share *share) {
     uint first = get_local_id(0);
     EACH_TABLE(features, table) {

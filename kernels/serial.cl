@@ -40,11 +40,6 @@ INLINE void deposit(local uint4 *table, const Offsets *offsets, bits_vec force) 
     UNROLLED for (uint lane = 0; lane < LANES; lane++) AT_LANE(lane) += of.quads[lane % 4][lane / 4];
 }
 
-INLINE global const uint *record_at(uint features, uint table, const ts_patch *patch,
-                                    global const uint *restrict springs, uint index) {
-    return springs + ts_spring_word(features, table, patch->first_word[table], index);
-}
-
 INLINE void read_offsets(const Material *material, uint table, global const uint *record, Offsets *offsets) {
     Spring unused;
     bits corner[TS_MOST_CORNERS];

@@ -42,6 +42,7 @@ static void on_every_patch_path(void **state) {
         for (size_t i = 0; i < COUNT_OF(paths); i++) {
             sims[i] = start_on(crumple_in(winds[wind], i == 2 ? "resident" : "fused"), paths[i]);
             run_frames(sims[i], FRAMES);
+            assert_true(sims[i]->engine.contact->saved_count > 20);
             check_same(sims[i], 0, sims[0]);
             assert_int_equal(sims[i]->engine.contact->steps != NULL, sims[i]->device->can_wait && !wind && i < 2);
         }

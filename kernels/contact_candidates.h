@@ -133,5 +133,3 @@ INLINE uint candidates_of(const Surfaces *all, const Encounter *met) {
     const uint pairs = distinct_feature_pairs(met->face, met->other);
     return pairs && !stay_apart(all, met) ? pairs : 0;
 }
-
-#define EACH_BIT(which, bits) for (uint left = (bits), which; which = 31 - clz(left), left; left ^= 1 << which)

@@ -82,9 +82,7 @@ kernel void inspect_faces(CONTACT_PARAMETERS, FACE_PARAMETERS, uint task) {
         const bool cross = any_side_pierces(&all, met.face, met.other, world->word_length) ||
                            any_side_pierces(&all, met.other, met.face, world->word_length);
         bool touch = cross;
-        for (uint left = task == TS_FIND_WAYS ? (1 << FEATURE_PAIRS) - 1 : feature_pairs(met.face, met.other); left;
-             left &= left - 1) {
-            uint which = 31 - clz(left & -left);
+        EACH_BIT(which, task == TS_FIND_WAYS ? (1 << FEATURE_PAIRS) - 1 : feature_pairs(met.face, met.other)) {
             uint4 ends;
             if (!feature_points(met.face, met.other, which, &ends))
                 continue;

@@ -79,9 +79,12 @@ kernel void find_pairs(SEARCH_PARAMETERS) {
     const Anchors anchors = {carried, slots, mask};
     Walk walk;
     Encounter met;
-    if (begin_search(&all, nodes, faces, get_global_id(0), &walk))
-        while (walk_on(&all, nodes, faces, &walk, &met))
-            EACH_BIT(which, candidates_of(&all, &met))
-    consider_features(&all, anchors, is_start, met.face, met.other, which);
+    if (!begin_search(&all, nodes, faces, get_global_id(0), &walk))
+        return;
+    while (walk_on(&all, nodes, faces, &walk, &met)) {
+        EACH_BIT(which, candidates_of(&all, &met)) {
+            consider_features(&all, anchors, is_start, met.face, met.other, which);
+        }
+    }
 }
 #endif

@@ -93,12 +93,6 @@ INLINE void keep_alive(uint word, local Memo *memo) {
         memo->sink = word;
 }
 
-INLINE void put_corner(uint features, Tile tile, uint place, uint4 word, float4 velocity) {
-    tile.words[place] = word;
-    if (features & TS_HAS_VISCOSITY)
-        tile.velocities[place] = velocity;
-}
-
 /* A point may be followed through a step that another patch overflows in. That stretch is thrown away. */
 INLINE void step_and_watch(const Surfaces *all, const View *view, global const uint *restrict springs,
                            global const uint *restrict halos, ts_launch launch, ts_pass pass, local const Memo *memo,

@@ -5,6 +5,8 @@
 
 enum { FEATURE_PAIRS = 15 }; /* three corners of each face against the other face, and nine pairs of sides */
 
+#define EACH_BIT(which, bits) for (uint left = (bits), which; which = 31 - clz(left), left; left ^= 1 << which)
+
 INLINE bool may_meet(global const ts_owner *body, global const ts_owner *other) {
     if (other->flags & TS_OWNER_COLLIDER)
         return ts_meets_collider(body->flags, body->size, other->flags, other->size);

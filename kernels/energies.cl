@@ -92,8 +92,7 @@ INLINE void measure_table(const View *view, const Material *material, uint table
     for (uint index = get_local_id(0); index < count; index += get_local_size(0)) {
         Spring spring;
         uint corner[TS_MOST_CORNERS];
-        read_spring(material, table, springs + ts_spring_word(view->features, table, patch->first_word[table], index),
-                    &spring, corner);
+        read_spring(material, table, record_at(view->features, table, patch, springs, index), &spring, corner);
         if (in_patch && corner[0] >= patch->owned)
             continue;
         EACH_CORNER(i, ts_corner_count(table)) {

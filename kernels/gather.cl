@@ -21,8 +21,7 @@ INLINE int write_forces(const View *view, uint kind, const ts_patch *patch, glob
         Spring spring;
         uint vertex[TS_MOST_CORNERS];
         bits_vec force[TS_MOST_CORNERS];
-        read_spring(&material, kind, springs + ts_spring_word(material.features, kind, patch->first_word[kind], index),
-                    &spring, vertex);
+        read_spring(&material, kind, record_at(material.features, kind, patch, springs, index), &spring, vertex);
         EACH_CORNER(i, ts_corner_count(kind)) {
             set_corner(&spring, i, *in_plane(view, TS_PLANE_WORD + side, vertex[i]));
             if (reads_velocity(material.features, kind, i))

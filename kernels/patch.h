@@ -25,6 +25,12 @@ INLINE Tile tile_of(uint features, const ts_patch *patch, local uint4 *memory) {
                   (local uint *)(memory + (features & TS_HAS_VISCOSITY ? 2 * count : count))};
 }
 
+INLINE void put_corner(uint features, Tile tile, uint place, uint4 word, float4 velocity) {
+    tile.words[place] = word;
+    if (features & TS_HAS_VISCOSITY)
+        tile.velocities[place] = velocity;
+}
+
 /* One work-item's share of a patch's records. Each table starts at the warp where the one before ended, so that a
  * small patch has all its tables in flight at once. `resident` keeps the first record of each in registers. */
 typedef struct {

@@ -57,9 +57,7 @@ INLINE bool receive(const View *view, const ts_patch *patch, global const uint *
             word = peek(box);
             velocity = viscous ? peek(box + 1) : word;
         } while (word.w != tag || velocity.w != tag);
-        tile.words[patch->owned + i] = (uint4)(word.xyz, scale);
-        if (viscous)
-            tile.velocities[patch->owned + i] = as_float4(velocity);
+        put_corner(view->features, tile, patch->owned + i, (uint4)(word.xyz, scale), as_float4(velocity));
     }
     return false;
 }
@@ -81,9 +79,7 @@ INLINE void step_owned(const View *view, const Step *step, uint index, uint plac
     send(view, mailbox, tag, index, vertex);
 #endif
     vstore3((uint3)0, place, tile.sums);
-    tile.words[place] = word_of(vertex);
-    if (view->features & TS_HAS_VISCOSITY)
-        tile.velocities[place] = velocity_of(vertex);
+    put_corner(view->features, tile, place, word_of(vertex), velocity_of(vertex));
 }
 
 PATCH_KERNEL void resident_steps(BUFFER_PARAMETERS, ts_launch launch, local uint4 *memory, global uint4 *mailbox) {

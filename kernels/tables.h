@@ -4,11 +4,11 @@
  * record. They share the loading of their corners, the rounding of their forces and the adding to the sums, which
  * together cost more than the force laws do.
  *
- *        0        A pair is two tets on a common face, and that face's edges.       0      A fold is an edge, its
- * hinge, / | \      A part that another bundle has is left out by constants of 0.    / \     and the pull of both its
- *     2--3--4                                                                     3---2    triangles along it. So three
- *      \ | /                                                                       \ /     folds share a triangle.
- *        1                                                                          1                              */
+ *        0        A pair is two tets on a common face, and that face's edges.       0      A fold is an edge,
+ *      / | \      A part that another bundle has is left out by constants of 0.    / \     its hinge, and the pull
+ *     2--3--4                                                                     3---2    of both its triangles
+ *      \ | /                                                                       \ /     along it. So three folds
+ *        1                                                                          1      share a triangle. */
 #ifndef TS_KERNELS_TABLES_H
 #define TS_KERNELS_TABLES_H
 

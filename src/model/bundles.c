@@ -118,13 +118,8 @@ static ts_status pair_tets(const bundler *self, ts_error *error) {
     return TS_OK;
 }
 
-/* A triangle at an edge, and its third corner. */
-typedef struct {
-    uint32_t triangle, tip;
-} wing;
-
 /* Takes a free side along the axis: of a triangle at `centre`, with the given tip or with TS_NONE any. */
-static wing take_side(const bundler *self, uint32_t centre, uint32_t tip, const uint32_t axis[2]) {
+static ts_wing take_side(const bundler *self, uint32_t centre, uint32_t tip, const uint32_t axis[2]) {
     const ts_stars *stars = self->stars;
     size_t first = stars->first[centre];
     for (size_t spoke = first; spoke < stars->first[centre + 1] && spoke - first < LONGEST_SEARCH; spoke++) {
@@ -134,14 +129,14 @@ static wing take_side(const bundler *self, uint32_t centre, uint32_t tip, const 
             bool is_along = (next == axis[0] && last == axis[1]) || (next == axis[1] && last == axis[0]);
             if (is_along && self->free_sides[triangle] >> own & 1 && (tip == TS_NONE || tip == corners[own])) {
                 self->free_sides[triangle] &= (uint8_t) ~(1U << own);
-                return (wing){triangle, corners[own]};
+                return (ts_wing){triangle, corners[own]};
             }
         }
     }
-    return (wing){TS_NONE, tip};
+    return (ts_wing){TS_NONE, tip};
 }
 
-static void add_fold(const bundler *self, wing first, wing second, const uint32_t axis[2], uint32_t hinge) {
+static void add_fold(const bundler *self, ts_wing first, ts_wing second, const uint32_t axis[2], uint32_t hinge) {
     add_record(self, TS_FOLDS,
                (const uint32_t[4]){first.tip, second.tip == TS_NONE ? first.tip : second.tip, axis[0], axis[1]},
                (const uint32_t[4]){first.triangle, second.triangle, free_edge(self, axis[0], axis[1]), hinge});
@@ -155,7 +150,7 @@ static void fold_free_sides(const bundler *self, uint32_t triangle) {
             continue;
         self->free_sides[triangle] &= (uint8_t) ~(1U << own);
         const uint32_t axis[2] = {corners[(own + 1) % 3], corners[(own + 2) % 3]};
-        add_fold(self, (wing){triangle, corners[own]}, take_side(self, axis[0], TS_NONE, axis), axis, TS_NONE);
+        add_fold(self, (ts_wing){triangle, corners[own]}, take_side(self, axis[0], TS_NONE, axis), axis, TS_NONE);
     }
 }
 
@@ -170,7 +165,7 @@ static ts_status fold_edges(bundler *self, ts_pool *scratch, ts_error *error) {
     TS_TRY(allocate(self->model, TS_FOLDS, hinges->count + 3 * triangles, error));
     for (uint32_t hinge = 0; hinge < hinges->count; hinge++) {
         const uint32_t *at = hinges->corners + 4 * (size_t)hinge;
-        const wing first = take_side(self, at[0], at[0], at + 2);
+        const ts_wing first = take_side(self, at[0], at[0], at + 2);
         add_fold(self, first, take_side(self, at[1], at[1], at + 2), at + 2, hinge);
     }
     for (uint32_t triangle = 0; triangle < triangles; triangle++)

@@ -13,11 +13,6 @@ typedef struct {
     float (*rows)[4]; /* what each hinge adds to its corners' bounds */
 } hinge_job;
 
-/* A triangle at an edge, and its third corner. */
-typedef struct {
-    uint32_t triangle, tip;
-} wing;
-
 static void hinge_gradients(const ts_vec position[4], ts_vec gradient[4]) {
     ts_vec axis = ts_sub(position[2], position[3]);
     gradient[2] = gradient[3] = (ts_vec){0};
@@ -58,7 +53,7 @@ static double compliance(const ts_body_model *model, size_t triangle) {
 }
 
 /* A hinge that holds nothing is left with no stiffness. */
-static void set_hinge(const hinge_job *job, size_t index, wing first, wing second, const uint32_t axis[2]) {
+static void set_hinge(const hinge_job *job, size_t index, ts_wing first, ts_wing second, const uint32_t axis[2]) {
     double give = compliance(job->model, first.triangle) + compliance(job->model, second.triangle);
     if (give == 0 || isinf(give) || first.tip == second.tip)
         return;
@@ -77,7 +72,7 @@ static void set_hinge(const hinge_job *job, size_t index, wing first, wing secon
 }
 
 /* Where more than two triangles meet, each is hinged to the one before. Gives the next hinge's index. */
-static size_t set_star_hinges(const hinge_job *job, uint32_t vertex, ts_ring *ring, wing *last, size_t index) {
+static size_t set_star_hinges(const hinge_job *job, uint32_t vertex, ts_ring *ring, ts_wing *last, size_t index) {
     const ts_stars *stars = job->stars;
     ts_ring_start(ring, stars, vertex);
     for (size_t spoke = stars->first[vertex]; spoke < stars->first[vertex + 1]; spoke++) {
@@ -86,7 +81,7 @@ static size_t set_star_hinges(const hinge_job *job, uint32_t vertex, ts_ring *ri
             uint32_t axis[2] = {vertex, corners[(own + turn) % 3]}, known = ring->count;
             if (axis[1] < vertex)
                 continue;
-            wing next = {stars->spokes[spoke] / 4, corners[(own + 3 - turn) % 3]};
+            ts_wing next = {stars->spokes[spoke] / 4, corners[(own + 3 - turn) % 3]};
             uint32_t edge = ts_ring_number(ring, axis[1]);
             if (edge < known)
                 set_hinge(job, index++, last[edge], next, axis);
@@ -101,7 +96,7 @@ static ts_status set_hinges(void *context, size_t run_index, ts_error *error) {
     const ts_vertex_run *run = &job->stars->runs[run_index];
     TS_SCRATCH(scratch);
     ts_ring ring;
-    wing *last;
+    ts_wing *last;
     TS_TRY(ts_ring_create(job->stars, run, &scratch, &ring, error));
     TS_NEW(&scratch, last, ring.capacity, error);
     size_t index = run->first_hinge;

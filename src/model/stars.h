@@ -71,4 +71,9 @@ static inline __attribute__((always_inline)) void ts_fetch_ahead(const ts_stars 
         __builtin_prefetch(stars->mesh->positions + 3 * (size_t)ts_spoke_corners(stars, spoke + POSITIONS_AHEAD)[i]);
 }
 
+/* A triangle at an edge, and its third corner. */
+typedef struct ts_wing {
+    uint32_t triangle, tip;
+} ts_wing;
+
 #endif

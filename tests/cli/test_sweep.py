@@ -16,7 +16,8 @@ FLOOR = {"name": "floor", "plane": {"normal": [0, 1, 0]}}
 YOUNG = "bodies.0.material.young"
 MPIRUN = ["mpirun", "-n", "2", "--oversubscribe", "--allow-run-as-root", "--bind-to", "none"]
 # mpirun loads OpenCL to look at the machine, and some loaders then cut OCL_ICD_FILENAMES short at its first colon.
-MPIRUN += [word for name in os.environ if name == "OCL_ICD_FILENAMES" for word in ("-x", f"{name}={os.environ[name]}")]
+if drivers := os.environ.get("OCL_ICD_FILENAMES"):
+    MPIRUN += ["-x", f"OCL_ICD_FILENAMES={drivers}"]
 MPIRUN += ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 MPIRUN += ["--mca", "oob_tcp_if_include", "lo"]
 MPIRUN += ["-x", "ASAN_OPTIONS=detect_leaks=0"]  # Open MPI leaks from plug-ins that it has unloaded

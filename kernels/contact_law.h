@@ -222,7 +222,7 @@ INLINE void retake_step(const Surfaces *all, const View *view, uint index, uint 
     const float given = OF_POINT(all, TS_POINT_GIVEN, index).w;
     const Step step = step_of(view->world, taken);
     const float3 before = as_float4(*in_plane(view, TS_PLANE_VELOCITY + (side ^ 1), vertex->index)).xyz;
-    vertex->position -= stride_of(view, vertex->velocity);
+    vertex->position -= stride_of(view, view->world->step, vertex->velocity);
     unslip(view, &step, vertex);
 
     const float3 impulse = convert_float4(sums).xyz * (step.per_length / point.per_impulse);
@@ -239,7 +239,7 @@ INLINE void retake_step(const Surfaces *all, const View *view, uint index, uint 
     OF_POINT(all, TS_POINT_GIVEN, index).w = given + 0.5f * inner3(unheld, before + vertex->velocity);
     if (view->felt)
         view->felt[vertex->index] += (float4)(impulse, 0);
-    vertex->position += stride_of(view, vertex->velocity);
+    vertex->position += stride_of(view, view->world->step, vertex->velocity);
 }
 
 INLINE void apply_point(const Surfaces *all, uint index, ts_pass pass) {

@@ -70,11 +70,6 @@ INLINE void add_wide(global uint *words, float amount) {
         add_to(words + 1, high);
 }
 
-/* What a step at this velocity adds to a position. */
-INLINE ulong3 stride_of(const View *view, float3 velocity) {
-    return as_ulong3(to_nearest_long3(velocity * finest_per_speed(view, view->world->step)));
-}
-
 typedef struct {
     long3 position; /* in the body's finest lengths */
     float3 velocity;
@@ -88,7 +83,8 @@ INLINE Place place_of(const View *view, global const ts_owner *owner, const ts_p
         float3 velocity = as_float4(*in_plane(view, TS_PLANE_VELOCITY + side, point->vertex)).xyz;
         ulong3 position = join_position(*in_plane(view, TS_PLANE_WORD + side, point->vertex),
                                         *in_plane(view, TS_PLANE_ENDS, point->vertex));
-        return (Place){as_long3(is_taken ? position - stride_of(view, velocity) : position), velocity};
+        return (Place){as_long3(is_taken ? position - stride_of(view, view->world->step, velocity) : position),
+                       velocity};
     }
     const Step step = step_of(view->world, step_index);
     global const ts_track *track = view->tracks + owner->track;

@@ -128,8 +128,9 @@ INLINE void step_and_watch(const Surfaces *all, const View *view, global const u
     const Step step = step_of(view->world, span.first);
     advance_vertex(view, &step, vertex->index, vload3(item, tile.sums), vertex);
     if (point != TS_NO_INDEX)
-        follow_point(all, view, all->owners + memo->owner, point, pass, span.first, trail,
-                     (Place){as_long3(vertex->position - stride_of(view, vertex->velocity)), vertex->velocity});
+        follow_point(
+            all, view, all->owners + memo->owner, point, pass, span.first, trail,
+            (Place){as_long3(vertex->position - stride_of(view, step.length, vertex->velocity)), vertex->velocity});
     store_shared(view, side ^ 1, vertex->index, vertex);
 }
 

@@ -76,5 +76,5 @@ INLINE void advance_vertex(const View *view, const Step *step, uint index, uint3
         vstore3(vload3(0, attachment->impulse) + impulse, 0, attachment->impulse);
         attachment->work += 0.5f * inner3(times_plus3(load, step->kick, impulse), before + vertex->velocity);
     }
-    vertex->position += as_ulong3(to_nearest_long3(vertex->velocity * finest_per_speed(view, step->length)));
+    vertex->position += stride_of(view, step->length, vertex->velocity);
 }

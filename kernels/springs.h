@@ -13,8 +13,10 @@ INLINE real edge_push(uint features, vec arm, vec arm_velocity, const real *cons
     real pull = constants[0];
     if (features & TS_HAS_PRELOAD)
         pull = fma(-constants[2], inverse_length(arm), pull);
+    /* With the square after the dashpot's product, NVIDIA's compiler spills registers in `resident`. */
+    const real square = square_length(arm);
     if (features & TS_HAS_VISCOSITY)
-        pull = fma(constants[1], quotient(inner(arm, arm_velocity), square_length(arm)), pull);
+        pull = fma(constants[1], quotient(inner(arm, arm_velocity), square), pull);
     return -pull * gain;
 }
 

@@ -102,6 +102,11 @@ INLINE float finest_per_speed(const View *view, float step) {
     return step * as_float((254 << 23) - as_uint(finest_length(view)));
 }
 
+/* What a step of this length adds to a position. */
+INLINE ulong3 stride_of(const View *view, float step, float3 velocity) {
+    return as_ulong3(to_nearest_long3(velocity * finest_per_speed(view, step)));
+}
+
 /* Completes a vertex whose word and velocity the caller has at hand. */
 INLINE void complete_vertex(const View *view, uint index, uint4 word, float4 velocity, Vertex *vertex) {
     uint4 ends = *in_plane(view, TS_PLANE_ENDS, index);

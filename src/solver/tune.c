@@ -6,8 +6,9 @@
 #include <string.h>
 
 #define CACHE_KIND "tuning"
-#define CLEAR_GAIN 0.98 /* of the best time so far */
-#define TRIAL_SECONDS 0.02
+#define CLEAR_GAIN 0.98     /* of the best time so far */
+#define TRIAL_SECONDS 0.02  /* about how long a trial lasts */
+#define TRIAL_OVERHEADS 8   /* the same in calls that take one step, if that is longer */
 #define COMPILE_SECONDS 1.0 /* about what a new size of work-group takes */
 #define PATIENCE 40         /* times what one trial costs: the search has six, so it adds a seventh at most */
 
@@ -53,24 +54,45 @@ bool ts_known_trim(const ts_sim *sim, ts_kernels kernels, ts_trim *trim) {
 
 typedef struct {
     ts_twin twin;
-    uint64_t steps;
+    uint64_t steps; /* of each trial, or 0 before the first */
     ts_trim best;
     ts_path best_path;
     double least_seconds;
 } search;
+
+static ts_status time_steps(search *self, uint64_t steps, double *seconds, ts_error *error) {
+    *seconds = INFINITY;
+    for (int i = 0; i < SAMPLES; i++) {
+        TS_TRY(ts_twin_rewind(&self->twin, error));
+        double start = ts_clock();
+        TS_TRY(ts_sim_step(&self->twin.sim, steps, error));
+        *seconds = fmin(*seconds, ts_clock() - start);
+    }
+    return TS_OK;
+}
+
+/* With many worlds, a stretch costs the host as much as a hundred steps. A short trial would time only that. */
+static ts_status choose_steps(search *self, ts_error *error) {
+    double overhead, seconds;
+    TS_TRY(time_steps(self, 1, &overhead, error));
+    const double wanted = fmax(TRIAL_SECONDS, TRIAL_OVERHEADS * overhead);
+    for (self->steps = FEWEST_STEPS; self->steps < MOST_STEPS;) {
+        TS_TRY(time_steps(self, self->steps, &seconds, error));
+        if (seconds > wanted / 2)
+            break;
+        self->steps = (uint64_t)fmin((double)self->steps * wanted / seconds, MOST_STEPS);
+    }
+    return TS_OK;
+}
 
 /* A stall makes the twin change its engine. */
 static ts_status time_path(search *self, ts_path path, double *seconds, ts_error *error) {
     ts_sim *sim = &self->twin.sim;
     TS_TRY(ts_engine_build(sim, path, error));
     uint32_t generation = sim->engine.generation;
-    *seconds = INFINITY;
-    for (int i = 0; i < SAMPLES; i++) {
-        TS_TRY(ts_twin_rewind(&self->twin, error));
-        double start = ts_clock();
-        TS_TRY(ts_sim_step(sim, self->steps, error));
-        *seconds = fmin(*seconds, ts_clock() - start);
-    }
+    if (!self->steps)
+        TS_TRY(choose_steps(self, error));
+    TS_TRY(time_steps(self, self->steps, seconds, error));
     return sim->engine.generation == generation ? TS_OK : TS_BAD_INPUT;
 }
 
@@ -108,10 +130,7 @@ ts_status ts_sim_tune(ts_sim *sim, ts_error *error) {
         sim->tuning = (ts_tuning){.kernels = path.kernels, .trim = known};
         return TS_OK;
     }
-    search self = {.steps =
-                       (uint64_t)fmin(fmax(TRIAL_SECONDS / sim->engine.seconds_per_step, FEWEST_STEPS), MOST_STEPS),
-                   .best = TS_NO_TRIM,
-                   .least_seconds = INFINITY};
+    search self = {.best = TS_NO_TRIM, .least_seconds = INFINITY};
     ts_status status = ts_twin_make(sim, &self.twin, error);
     if (status == TS_OK)
         status = try_trims(&self, error);

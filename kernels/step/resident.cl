@@ -15,8 +15,12 @@
 #include "kernels/step/patch.h"
 #include "kernels/step/resident_damping.h"
 
+/* Contact takes the last step again, and reckons its work with the velocity before that, from the side that the steps
+ * do not end on. Every step leaves it there, since PoCL 3.1 miscompiles a test for the last. */
 INLINE void step_owned(const View *view, const Step *step, uint index, uint place, Tile tile, global uint4 *halo_buffer,
-                       uint tag, Vertex *vertex) {
+                       uint tag, uint last_side, Vertex *vertex) {
+    if (view->features & TS_HAS_CONTACT)
+        *in_array(view, TS_ARRAY_VELOCITY, last_side ^ 1, index) = as_uint4(velocity_of(vertex));
     advance_owned(view, step, place, tile, vertex);
 #ifdef TRADES_HALOS
     send(view, halo_buffer, tag, index, vertex);
@@ -59,13 +63,13 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
 #endif
 #ifdef IN_REGISTERS
         if (item < patch->owned)
-            step_owned(view, &step, patch->first_vertex + item, item, tile, halo_buffer, tag, &vertex);
+            step_owned(view, &step, patch->first_vertex + item, item, tile, halo_buffer, tag, last_side, &vertex);
 #else
         for (uint place = item; place < patch->owned; place += GROUP) {
             const uint index = patch->first_vertex + place;
             Vertex vertex;
             load_owned(view, taken ? last_side : first_side, index, place, tile, &vertex);
-            step_owned(view, &step, index, place, tile, halo_buffer, tag, &vertex);
+            step_owned(view, &step, index, place, tile, halo_buffer, tag, last_side, &vertex);
             store_private(view, index, &vertex);
             if (is_last || !(view->features & TS_HAS_VISCOSITY))
                 *in_array(view, TS_ARRAY_VELOCITY, last_side, index) = as_uint4(velocity_of(&vertex));

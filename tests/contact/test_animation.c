@@ -84,6 +84,16 @@ static void pinched_cloth_comes_free(void **state) {
     assert_near(read_centre(sim).y, 0.0005, 0.0005);
 }
 
+/* The step is cut by the work that contact did, so every path must reckon that alike. */
+static void every_path_reckons_the_same_work(void **state) {
+    (void)state;
+    ts_sim *usual = start(table(1)), *in_groups = start_on(table(1), (step_path){.shape = TS_PATCH_GPU});
+    run_frames(usual, 8);
+    run_frames(in_groups, 8);
+    assert_int_equal(read_world(in_groups).steps, read_world(usual).steps);
+    assert_int_equal(read_hash(in_groups, 0), read_hash(usual, 0));
+}
+
 static void the_bits_are_always_the_same(void **state) {
     (void)state;
     assert_same_bits_always(table(1), 4);
@@ -131,10 +141,10 @@ static void wrong_animations_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        staged_test(friction_carries_cloth_along),  staged_test(a_loop_closes),
-        staged_test(pinched_cloth_comes_free),      staged_test(the_bits_are_always_the_same),
-        staged_test(a_preroll_comes_before_time_0), staged_test(gravity_follows_its_keys),
-        staged_test(wrong_animations_are_refused),
+        staged_test(friction_carries_cloth_along), staged_test(a_loop_closes),
+        staged_test(pinched_cloth_comes_free),     staged_test(every_path_reckons_the_same_work),
+        staged_test(the_bits_are_always_the_same), staged_test(a_preroll_comes_before_time_0),
+        staged_test(gravity_follows_its_keys),     staged_test(wrong_animations_are_refused),
     };
     return run_staged_tests(tests);
 }

@@ -5,9 +5,9 @@ INLINE bool is_searched(const Surfaces *all, uint world) {
     return all->view.world[world].steps > 0 && !((all->halts[2 * world] | all->halts[2 * world + 1]) & ~TS_HALT_PAUSE);
 }
 
-/* `starts` has each world's first leaf. So many `tiers` of runs are fitted, and without FINDERS the inner nodes too. */
+/* `starts` has each world's first leaf. The tiers of runs are fitted, and without FINDERS the inner nodes too. */
 #define BROAD_PHASE_PARAMETERS                                                                                         \
-    CONTACT_PARAMETERS, FACE_PARAMETERS, global const uint *starts, uint tiers, global const ts_contact_pair *carried, \
+    CONTACT_PARAMETERS, FACE_PARAMETERS, global const uint *starts, global const ts_contact_pair *carried,             \
         global const uint *slots, uint mask, uint is_start
 
 #ifdef FINDERS
@@ -19,7 +19,7 @@ INLINE bool is_searched(const Surfaces *all, uint world) {
  * two faces own 0 to 15 feature pairs. So it queues both kinds of pair, and shares them out evenly. */
 kernel __attribute__((reqd_work_group_size(FINDERS, 1, 1))) void find_pairs(BROAD_PHASE_PARAMETERS) {
     const Surfaces all = SURFACES;
-    const Anchors anchors = {carried, slots, mask};
+    const Known anchors = {carried, slots, mask, false};
     const uint item = get_local_id(0);
     local Search search;
     local uint4 corners[FINDERS][2];
@@ -27,8 +27,8 @@ kernel __attribute__((reqd_work_group_size(FINDERS, 1, 1))) void find_pairs(BROA
     local uint feature_count;
     if (item == 0)
         feature_count = 0;
-    begin_search(&all, FACE_ARGUMENTS, starts, tiers, &search);
-    for (uint done = 0, meetings; (meetings = search_on(&all, FACE_ARGUMENTS, tiers, &search));) {
+    begin_search(&all, FACE_ARGUMENTS, starts, counts.tiers, &search);
+    for (uint done = 0, meetings; (meetings = search_on(&all, FACE_ARGUMENTS, counts.tiers, &search));) {
         for (uint first = 0; first < meetings; first += FINDERS) {
             Encounter met;
             const uint meeting = first + item < meetings ? search.meetings[first + item] : 0;
@@ -37,7 +37,7 @@ kernel __attribute__((reqd_work_group_size(FINDERS, 1, 1))) void find_pairs(BROA
                 corners[item][0] = met.face;
                 corners[item][1] = met.other;
                 /* Vertices queue from one end and edges from the other, so that neighbours take the same branch. */
-                const uint pairs = candidates_of(&all, &met), of_vertices = pairs & 63;
+                const uint pairs = candidates_of(&all, &met, false), of_vertices = pairs & 63;
                 const uint before =
                     atomic_add(&feature_count, popcount(of_vertices) << 16 | popcount(pairs >> 6)) - done;
                 uint front = before & 0xffff, back = QUEUE - (before >> 16);
@@ -58,13 +58,13 @@ kernel __attribute__((reqd_work_group_size(FINDERS, 1, 1))) void find_pairs(BROA
 #else
 kernel void find_pairs(BROAD_PHASE_PARAMETERS) {
     const Surfaces all = SURFACES;
-    const Anchors anchors = {carried, slots, mask};
+    const Known anchors = {carried, slots, mask, false};
     Walk walk;
     Encounter met;
     if (!begin_walk(&all, nodes, faces, get_global_id(0), &walk) || !is_searched(&all, walk.world))
         return;
     while (walk_on(&all, FACE_ARGUMENTS, &walk, &met)) {
-        EACH_BIT(which, candidates_of(&all, &met)) {
+        EACH_BIT(which, candidates_of(&all, &met, false)) {
             consider_features(&all, anchors, is_start, met.face, met.other, which);
         }
     }

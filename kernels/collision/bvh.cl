@@ -90,36 +90,20 @@ kernel void link_nodes(global const uint *order, uint count, global const uint *
     ranges[index] = (uint2)(first, last + 1);
 }
 
-TS_SHARED Box joined(Box a, Box b) {
-    return (Box){(float4)(fmin(a.lower.xyz, b.lower.xyz), a.lower.w),
-                 (float4)(fmax(a.upper.xyz, b.upper.xyz), a.upper.w)};
-}
-
-/* An empty box with the links of a node. */
-TS_SHARED Box emptied(Box node) {
-    return (Box){(float4)((float3)INFINITY, node.lower.w), (float4)((float3)-INFINITY, node.upper.w)};
-}
-
-/* A point's w is a radius. If there are `sweeps`, it also reaches that far each way along the axes. */
 kernel void fit_leaves(global const uint *wanted, global Box *nodes, uint count, global const ts_face *faces,
                        global const float4 *points, global const float4 *sweeps) {
     uint index = get_global_id(0);
     SKIP_UNLESS(index < count);
-    Box box = emptied(nodes[count + index]);
-    global const ts_face *face = faces + (as_uint(box.lower.w) - TS_BVH_LEAF);
-    for (uint i = 0; i < 3; i++) {
-        float4 point = points[face->corners[i]];
-        float4 reach = point.w + (sweeps ? sweeps[face->corners[i]] : (float4)0);
-        box = joined(box, (Box){point - reach, point + reach});
-    }
-    nodes[count + index] = box;
+    const Box leaf = nodes[count + index];
+    nodes[count + index] =
+        fitted_leaf(leaf, vload3(0, faces[as_uint(leaf.lower.w) - TS_BVH_LEAF].corners), points, sweeps);
 }
 
 /* Four boxes at a time, so that their loads overlap. */
 TS_SHARED Box joined_run(Box box, global const Box *boxes, uint from, uint to) {
     for (; from < to; from += 4)
-        box = joined(joined(box, joined(boxes[from], boxes[min(from + 1, to - 1)])),
-                     joined(boxes[min(from + 2, to - 1)], boxes[min(from + 3, to - 1)]));
+        box = box_around(box_around(box, box_around(boxes[from], boxes[min(from + 1, to - 1)])),
+                         box_around(boxes[min(from + 2, to - 1)], boxes[min(from + 3, to - 1)]));
     return box;
 }
 

@@ -49,6 +49,26 @@ TS_SHARED float3 point_in_frame(global const ts_body_frame *frame, ulong3 positi
     return convert_float3(as_long3(position - origin)) * frame->finest_length;
 }
 
+TS_SHARED Box box_around(Box a, Box b) {
+    return (Box){(float4)(fmin(a.lower.xyz, b.lower.xyz), a.lower.w),
+                 (float4)(fmax(a.upper.xyz, b.upper.xyz), a.upper.w)};
+}
+
+/* An empty box with the links of a node. */
+TS_SHARED Box emptied(Box node) {
+    return (Box){(float4)((float3)INFINITY, node.lower.w), (float4)((float3)-INFINITY, node.upper.w)};
+}
+
+/* A point's w is a radius. If there are `sweeps`, it also reaches that far each way along the axes. */
+TS_SHARED Box fitted_leaf(Box leaf, uint3 corners, global const float4 *points, global const float4 *sweeps) {
+    Box box = emptied(leaf);
+    for (uint i = 0; i < 3; i++, corners = corners.yzx) {
+        const float4 point = points[corners.x], reach = point.w + (sweeps ? sweeps[corners.x] : (float4)0);
+        box = box_around(box, (Box){point - reach, point + reach});
+    }
+    return box;
+}
+
 /* One step of a stackless traversal: sets `node` to the next one to visit. Gives the triangle if `box` is a leaf that
  * the query overlaps, and else TS_BVH_END. */
 TS_SHARED uint pass_node(Box box, bool is_met, uint *node) {

@@ -2,29 +2,41 @@
  * predicted straight path. */
 #include "kernels/collision/walk.h"
 
-/* The hash of a pair's points, for the table of friction anchors. */
+/* The hash of a pair's points. A slot of a table holds 1 + the index of a pair, or 0. */
 INLINE uint first_slot(uint4 points) {
     uint mixed = (points.x * 2654435769U + points.y * 2246822519U) ^ (points.z * 3266489917U + points.w * 668265263U);
     return mixed ^ mixed >> 15;
 }
 
+INLINE void hash_pair(global const ts_contact_pair *pairs, uint index, global uint *slots, uint mask) {
+    for (uint slot = first_slot(vload4(0, pairs[index].points)); atomic_cmpxchg(slots + (slot & mask), 0, index + 1);)
+        slot++;
+}
+
+/* The pairs that a search knows of: those that friction has anchored, or all of the list that it extends. */
 typedef struct {
     global const ts_contact_pair *pairs;
     global const uint *slots;
     uint mask;
-} Anchors;
+    bool extends;
+} Known;
 
-INLINE void inherit_anchor(const Anchors *anchors, uint4 points, ts_contact_pair *pair) {
-    for (uint slot = first_slot(points), entry; anchors->mask && (entry = anchors->slots[slot & anchors->mask]);
-         slot++) {
-        global const ts_contact_pair *old = anchors->pairs + entry - 1;
-        if (!all(vload4(0, old->points) == points))
-            continue;
-        pair->thickness = -pair->thickness;
-        pair->wake = 0;
-        UNROLLED for (uint axis = 0; axis < 3; axis++) pair->slip[axis] = old->slip[axis];
-        return;
+/* Or NULL. */
+INLINE global const ts_contact_pair *look_up(const Known *known, uint4 points) {
+    for (uint slot = first_slot(points), entry; known->mask && (entry = known->slots[slot & known->mask]); slot++) {
+        if (all(vload4(0, known->pairs[entry - 1].points) == points))
+            return known->pairs + entry - 1;
     }
+    return 0;
+}
+
+/* The array with the points where their predicted paths have them now. */
+INLINE uint planned_array(bool extends) {
+    return extends ? TS_POINT_PLANNED : TS_POINT_WORD;
+}
+
+INLINE float periods_left(const Surfaces *all, uint point, bool extends) {
+    return (float)all->counts.horizon - (extends ? OF_POINT(all, TS_POINT_STRAYED, point).w : 0);
 }
 
 /* Four points now and at the end of their predicted paths. The paths are straight, so an axis that separates two
@@ -35,16 +47,17 @@ typedef struct {
     float slack; /* m: for their margins, and for one period more */
 } Paths;
 
-INLINE Paths paths_of(const Surfaces *all, bool are_edges, uint4 points, float word_length) {
+INLINE Paths paths_of(const Surfaces *all, bool are_edges, uint4 points, float word_length, bool extends) {
     Paths paths;
+    const float periods = periods_left(all, points.x, extends);
     const uint point[4] = {points.x, points.y, points.z, points.w};
     float4 drift[4];
     float fastest = 0;
-    paths.thicknesses = load_corners(all, points, word_length, paths.now);
+    paths.thicknesses = load_corners(all, planned_array(extends), points, word_length, paths.now);
     UNROLLED for (uint i = 0; i < 4; i++) {
         drift[i] = OF_POINT(all, TS_POINT_DRIFT, point[i]);
         float3 relative = drift[i].xyz - drift[0].xyz;
-        paths.last[i] = times_plus3(relative, (float)all->counts.horizon, paths.now[i]);
+        paths.last[i] = times_plus3(relative, periods, paths.now[i]);
         fastest = max(fastest, inner3(relative, relative));
     }
     paths.slack = 2 * sqrt(fastest) + max(drift[0].w, are_edges ? drift[1].w : 0) +
@@ -66,9 +79,9 @@ INLINE uint find_meeting(const Surfaces *all, uint first, uint second, uint lane
     return TS_NO_INDEX;
 }
 
-INLINE void consider(const Surfaces *all, const Anchors *anchors, bool are_edges, uint4 points, ts_contact_pair pair,
+INLINE void consider(const Surfaces *all, const Known *known, bool are_edges, uint4 points, ts_contact_pair pair,
                      bool is_self) {
-    const Paths paths = paths_of(all, are_edges, points, pair.word_length);
+    const Paths paths = paths_of(all, are_edges, points, pair.word_length, known->extends);
     const float3 apart = nearest_of(are_edges, paths.now).apart;
     const float distance = length3(apart);
     const float3 direction = apart * (1 / (distance + 1e-30f));
@@ -82,20 +95,26 @@ INLINE void consider(const Surfaces *all, const Anchors *anchors, bool are_edges
     const float reach = min(bound, pair.most) + SAFE_REACH * pair.thickness;
     if (least > reach || pair.thickness == 0)
         return;
+    const uint4 marked = points | (uint4)(are_edges ? TS_EDGE_PAIR : 0, 0, 0, 0);
+    global const ts_contact_pair *old = look_up(known, marked);
+    if (old && known->extends)
+        return;
     const uint index = atomic_inc(&all->counters->pairs);
     if (index >= all->counts.capacity)
         return;
     pair.meeting = is_self ? TS_NO_INDEX
                            : find_meeting(all, all->points[points.x].owner, all->points[points.w].owner,
                                           index & (all->counts.lanes - 1));
-    points.x |= are_edges ? TS_EDGE_PAIR : 0;
-    vstore4(points, 0, pair.points);
-    pair.wake = distance - pair.radius - reach;
-    inherit_anchor(anchors, points, &pair);
+    vstore4(marked, 0, pair.points);
+    pair.wake = old || known->extends ? 0 : distance - pair.radius - reach;
+    if (old) {
+        pair.thickness = -pair.thickness;
+        vstore3(vload3(0, old->slip), 0, pair.slip);
+    }
     all->pairs[index] = pair;
 }
 
-INLINE void consider_features(const Surfaces *all, Anchors anchors, bool is_start, uint4 face, uint4 other_face,
+INLINE void consider_features(const Surfaces *all, Known known, bool is_start, uint4 face, uint4 other_face,
                               uint which) {
     global const ts_owner *owner = all->owners + (face.w >> TS_OWNER_SHIFT),
                           *other = all->owners + (other_face.w >> TS_OWNER_SHIFT);
@@ -110,8 +129,8 @@ INLINE void consider_features(const Surfaces *all, Anchors anchors, bool is_star
         .most = is_bare(owner, other) ? thickness_bound(which >= 6, rest_thicknesses(all, ends), 0) : MAXFLOAT,
         .world = owner->world,
         .may_dent = owner->flags & TS_OWNER_CLOTH && other->flags & TS_OWNER_DEFORMS};
-    anchors.mask = is_start && world->inspection == TS_INSPECT_START ? 0 : anchors.mask;
-    consider(all, &anchors, which >= 6, ends, pair, owner == other);
+    known.mask = is_start && world->inspection == TS_INSPECT_START ? 0 : known.mask;
+    consider(all, &known, which >= 6, ends, pair, owner == other);
 }
 
 INLINE bool share_a_point(uint4 face, uint4 other) {
@@ -121,18 +140,19 @@ INLINE bool share_a_point(uint4 face, uint4 other) {
 
 /* The same separating-axis test for two whole faces, along the line between their centres. It rejects most face pairs
  * before their features are tested. */
-INLINE bool stay_apart(const Surfaces *all, const Encounter *met) {
+INLINE bool stay_apart(const Surfaces *all, const Encounter *met, bool extends) {
     if (share_a_point(met->face, met->other))
         return false;
-    const float word_length = all->worlds[met->owner->world].word_length, steps = (float)all->counts.horizon;
-    const float4 origin = OF_POINT(all, TS_POINT_WORD, met->face.x),
+    const float word_length = all->worlds[met->owner->world].word_length,
+                steps = periods_left(all, met->face.x, extends);
+    const float4 origin = OF_POINT(all, planned_array(extends), met->face.x),
                  common = OF_POINT(all, TS_POINT_DRIFT, met->face.x);
     float3 now[6], motion[6], direction = 0;
     float margins[2] = {0, 0}, thickest[2] = {0, 0}, fastest = 0;
     UNROLLED for (uint i = 0; i < 6; i++) {
         const uint point = corner_of(i < 3 ? met->face : met->other, i % 3);
         const float4 drift = OF_POINT(all, TS_POINT_DRIFT, point);
-        const float4 word = OF_POINT(all, TS_POINT_WORD, point);
+        const float4 word = OF_POINT(all, planned_array(extends), point);
         now[i] = offset_between(origin, word, word_length);
         thickest[i / 3] = max(thickest[i / 3], word.w);
         motion[i] = drift.xyz - common.xyz;
@@ -156,7 +176,7 @@ INLINE bool stay_apart(const Surfaces *all, const Encounter *met) {
 }
 
 /* A bit for each pair of their features that must be considered. */
-INLINE uint candidates_of(const Surfaces *all, const Encounter *met) {
+INLINE uint candidates_of(const Surfaces *all, const Encounter *met, bool extends) {
     const uint pairs = distinct_feature_pairs(met->face, met->other) & pairs_between(met->owner, met->other_owner);
-    return pairs && !stay_apart(all, met) ? pairs : 0;
+    return pairs && !stay_apart(all, met, extends) ? pairs : 0;
 }

@@ -46,13 +46,13 @@ enum { TS_HAS_CORNER = 1, TS_HAS_SIDE = 8, TS_HAS_INSIDE = 64, TS_IS_ATTACHED = 
 
 /* Arrays of 16 bytes a point. Motion is in metres a period. */
 enum {
-    TS_POINT_WORD,  /* xyz: where it was before the step, in wrapping integers.  w: its thickness, negative on a
-                       collider, 0 while tangled */
-    TS_POINT_AIM,   /* xyz: its motion in the next period, were there no contact.  w: its path since pairs were found */
-    TS_POINT_MOVED, /* xyz: its motion since the pass before.  w: the half of the state that has its vertex, plus half
-                       the share of a period that that took */
-    TS_POINT_DRIFT, /* xyz: its predicted motion, as of the last broad phase.  w: its margin */
-    TS_POINT_STRAYED, /* xyz: its offset from the predicted path.  w: periods since the broad phase */
+    TS_POINT_WORD,    /* xyz: where it was before the step, in wrapping integers.  w: its thickness, negative on a
+                         collider, 0 while tangled */
+    TS_POINT_AIM,     /* xyz: its motion in the next period, were there no contact.  w: its path since the list began */
+    TS_POINT_MOVED,   /* xyz: its motion since the pass before.  w: the half of the state that has its vertex, plus half
+                         the share of a period that that took */
+    TS_POINT_DRIFT,   /* xyz: its predicted motion.  w: its margin */
+    TS_POINT_STRAYED, /* xyz: its offset from the predicted path.  w: periods since the list began */
     TS_POINT_SUMS, /* integers. xyz: the change of its motion.  w: the weight of its contacts. On a collider: the way of
                       its dent */
     TS_POINT_GIVEN, /* w: work since the start of the interval */
@@ -60,7 +60,8 @@ enum {
     TS_POINT_EASE,  /* xyz: an offset that fades.  w: its share of the thickness, which grows; 0 while tangled */
     TS_POINT_SAVED_EASE,
     TS_POINT_CUSHION, /* x: m added to its thickness.  y: what its pairs ask for.  z: x as saved.  w: its thickness when
-                         pairs were found */
+                         its path was predicted */
+    TS_POINT_PLANNED, /* while the list is extended: TS_POINT_WORD, had it kept to its path */
     TS_POINT_ARRAYS
 };
 
@@ -112,6 +113,14 @@ typedef struct TS_ALIGNED ts_contact_world {
     float shrinking;         /* the share of a needless cushion that a step takes away */
 } ts_contact_world;
 
+/* The phases that extend a list: one for the points, one for the leaves, one for each tier from the top down to the
+ * leaves, one for the faces that meet and one for their features. */
+enum { TS_EXTEND_POINTS, TS_EXTEND_LEAVES, TS_EXTEND_DESCEND, TS_MOST_EXTENSION_PHASES = 14 };
+
+TS_SHARED uint32_t ts_extension_phases(uint32_t tiers) {
+    return TS_EXTEND_DESCEND + tiers + 3;
+}
+
 /* The buffer that the host reads back holds the counters, then a ts_contact_news for each world, then the
  * ts_meetings. */
 typedef struct ts_contact_counters {
@@ -121,12 +130,15 @@ typedef struct ts_contact_counters {
     uint32_t arrivals; /* at the barrier between work-groups, which reads these four at once */
     uint32_t paused;   /* 1 + the period of the pass that found the list of pairs stale, or 0 */
     uint32_t paused_segment;
-    uint32_t passes;    /* that one launch has taken on this list */
     uint32_t crossings; /* between faces, that an inspection could part */
     uint32_t listed;    /* anchored pairs that are kept for the next interval */
     uint32_t has_stalled;
     uint32_t is_crowded; /* the table of meetings is full */
     uint32_t is_sorted;  /* by the host, in its copy */
+    uint32_t hashed;     /* pairs that are in the list's hash table */
+    uint32_t renewed;    /* faces that were searched for again since the list began */
+    uint32_t padding;
+    uint32_t queued[TS_MOST_EXTENSION_PHASES]; /* for each phase of the last extension */
 } ts_contact_counters;
 
 #define TS_UNLISTED_PUSH 0x80000000U /* in `pushes`: some work-item holds a push that is not in the list */
@@ -162,8 +174,14 @@ typedef struct ts_contact_sizes {
     uint32_t lanes, meetings;
     uint32_t capacity; /* of the lists of pairs */
     uint32_t horizon;  /* periods that the pairs were found for */
+    uint32_t tiers;    /* of the BVH's runs, that are searched */
+    uint32_t queue;    /* entries in each queue of an extension */
     float wide_margin; /* of its spacing, for a point of a body that does not meet itself */
 } ts_contact_sizes;
+
+TS_SHARED bool ts_extension_overflowed(TS_GLOBAL const ts_contact_counters *counters, ts_contact_sizes counts) {
+    return counters->queued[ts_extension_phases(counts.tiers) - 1] > counts.queue || counters->pairs > counts.capacity;
+}
 
 /* The work after one period. Each phase must end on the whole device before the next begins. */
 enum { TS_PHASE_WATCH, TS_PHASE_TOUCH, TS_PHASE_SHARE, TS_PHASE_APPLY, TS_PHASES };

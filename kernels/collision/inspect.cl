@@ -37,7 +37,7 @@ INLINE bool any_side_pierces(const Surfaces *all, uint4 face, uint4 other, float
         if (any(other.xyz == from) || any(other.xyz == to))
             continue;
         float3 corners[4];
-        load_corners(all, (uint4)(from, other.xyz), word_length, corners);
+        load_corners(all, TS_POINT_WORD, (uint4)(from, other.xyz), word_length, corners);
         if (pierces(corners,
                     offset_between(OF_POINT(all, TS_POINT_WORD, from), OF_POINT(all, TS_POINT_WORD, to), word_length)))
             return true;
@@ -49,7 +49,7 @@ INLINE bool any_side_pierces(const Surfaces *all, uint4 face, uint4 other, float
  * against gravity. */
 INLINE float3 outward(const Surfaces *all, global const ts_owner *owner, uint4 face, float word_length) {
     float3 corners[4];
-    load_corners(all, face.xyzz, word_length, corners);
+    load_corners(all, TS_POINT_WORD, face.xyzz, word_length, corners);
     float3 normal = cross3(corners[1], corners[2]);
     float facing = owner->facing;
     if (facing == 0 && owner->flags & TS_OWNER_COLLIDER)
@@ -99,7 +99,7 @@ INLINE bool inspect_features(const Surfaces *all, const Encounter *met, uint pai
         if (!feature_points(met->face, met->other, which, &ends))
             continue;
         float3 corners[4];
-        load_corners(all, ends, word_length, corners);
+        load_corners(all, TS_POINT_WORD, ends, word_length, corners);
         const float radius = met->other_owner->radius,
                     clearance = length3(nearest_of(which >= 6, corners).apart) - radius;
         float thickness = thickness_bound(which >= 6, rest_thicknesses(all, ends), 0);
@@ -164,7 +164,7 @@ INLINE float3 way_out(const Surfaces *all, FACE_PARAMETERS, uint index, float4 s
         if (other->facing == 0 || !may_meet(owner, other) || are_attached(owner, other))
             continue;
         float3 corners[4];
-        load_corners(all, (uint4)(index, face.xyz), world->word_length, corners);
+        load_corners(all, TS_POINT_WORD, (uint4)(index, face.xyz), world->word_length, corners);
         const float3 apart = nearest_of_triangle(corners).apart;
         const float distance = length3(apart), ahead = inner3(apart, outward(all, other, face, world->word_length));
         const float key = fma(1e-3f, distance - fabs(ahead), distance);

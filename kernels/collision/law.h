@@ -166,7 +166,7 @@ INLINE bool touch_pair(const Surfaces *all, global ts_contact_pair *pair, uint4 
                    .nominal = nominal,
                    .radius = pair->radius};
     float3 moves[4];
-    const float4 own = load_corners(all, points, pair->word_length, of.corners);
+    const float4 own = load_corners(all, TS_POINT_WORD, points, pair->word_length, of.corners);
     const float paths = load_vectors(all, TS_POINT_AIM, points, of.aims);
     load_vectors(all, TS_POINT_MOVED, points, moves);
     of.nearest = nearest_of(of.are_edges, of.corners);

@@ -60,9 +60,9 @@ INLINE Nearest nearest_of(bool are_edges, const float3 *corners) {
 }
 
 /* Also gives each point's thickness. */
-INLINE float4 load_corners(const Surfaces *all, uint4 points, float word_length, float3 *corners) {
-    float4 a = OF_POINT(all, TS_POINT_WORD, points.x), b = OF_POINT(all, TS_POINT_WORD, points.y);
-    float4 c = OF_POINT(all, TS_POINT_WORD, points.z), d = OF_POINT(all, TS_POINT_WORD, points.w);
+INLINE float4 load_corners(const Surfaces *all, uint array, uint4 points, float word_length, float3 *corners) {
+    float4 a = OF_POINT(all, array, points.x), b = OF_POINT(all, array, points.y);
+    float4 c = OF_POINT(all, array, points.z), d = OF_POINT(all, array, points.w);
     corners[0] = 0;
     corners[1] = offset_between(a, b, word_length);
     corners[2] = offset_between(a, c, word_length);

@@ -39,19 +39,23 @@ INLINE bool take_phase(const Surfaces *all, global ts_push *pushes, ts_pass pass
 __attribute__((reqd_work_group_size(JOINED, 1, 1)))
 #endif
 kernel void
-take_pass(CONTACT_PARAMETERS, global ts_push *pushes, ts_pass pass) {
+take_pass(CONTACT_PARAMETERS, EXTENSION_PARAMETERS, global ts_push *pushes, ts_pass pass) {
     const Surfaces all = SURFACES;
 #ifdef JOINED
+    const Extension with = EXTENSION;
     local Seen seen;
     begin_arrivals(counters, &seen);
 #endif
     ROLLED for (uint phase = pass.first_phase; take_phase(&all, pushes, pass, phase) && phase < pass.last_phase;
                 phase++) {
 #ifdef JOINED
-        if (get_num_groups(0) == 1)
-            barrier(CLK_GLOBAL_MEM_FENCE);
-        else if (!all_arrive(counters, &seen))
+        if (!all_arrive(counters, &seen))
             return;
+        if (phase == TS_PHASE_WATCH && seen.spent && !extend_jointly(&all, &with, &seen)) {
+            if (!seen.has_stalled)
+                pause_worlds(&all, pass);
+            return;
+        }
 #endif
     }
 }

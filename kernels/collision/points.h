@@ -53,6 +53,14 @@ INLINE void report(const Surfaces *all, uint world, uint known, uint trouble) {
         atomic_or(&news_of(all, world)->trouble, trouble);
 }
 
+/* The list of pairs is about to be whole again. */
+INLINE void end_pause(const Surfaces *all) {
+    if (get_global_id(0) == 0)
+        all->counters->paused = all->counters->spent = 0;
+    for (uint i = get_global_id(0); i < 2 * all->counts.worlds; i += get_global_size(0))
+        all->halts[i] &= ~TS_HALT_PAUSE;
+}
+
 INLINE View view_of(const Surfaces *all, global const ts_owner *owner) {
     return view_at(all->view, owner->world, owner->body);
 }

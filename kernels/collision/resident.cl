@@ -49,14 +49,12 @@ INLINE View view_in(const Surfaces *all, local const Memo *memo) {
 
 /* A work-group with no patch gets an empty one. */
 INLINE void fill_memo(const Surfaces *all, ts_patch patch, bool has_patch, global const uint *restrict point_of,
-                      uint pair_count, local Memo *memo) {
+                      local Memo *memo) {
     const uint item = get_local_id(0);
     const View view = view_at(all->view, patch.world, patch.body);
     patch.owned = has_patch ? patch.owned : 0;
     const uint point = item < patch.owned ? point_of[patch.first_vertex + item] : TS_NO_INDEX;
     memo->points[item] = point;
-    if (FIRST_ITEM < pair_count)
-        memo->pairs[item] = points_of(all->pairs + FIRST_ITEM);
     if (item == 0) {
         memo->patch = patch;
         memo->first_collider = view.first_collider;
@@ -212,17 +210,21 @@ INLINE bool finish_pass(const Surfaces *all, global ts_push *pushes, uint pair_c
     return true;
 }
 
-/* Takes the patch from the state, and leaves it there again. Returns false after a pause or a stall. */
+/* Takes the patch from the state, and leaves it there again. Returns false after a stall, or at a pass that finds the
+ * list of pairs stale. */
 INLINE bool take_segment(const Surfaces *all, global const uint *restrict springs, global const uint *restrict halos,
-                         global ts_push *pushes, uint pair_count, ts_launch launch, ts_pass pass,
+                         global ts_push *pushes, ts_launch launch, ts_pass *pass,
                          global const uint *restrict collider_points, uint collider_count, local Memo *memo,
                          local uint4 *memory, global uint4 *halo_buffer, Progress *progress) {
-    const uint item = get_local_id(0), periods = most_periods(all, pass.segment, memo);
+    const uint item = get_local_id(0), periods = most_periods(all, pass->segment, memo);
     global const ts_world_record *world = all->view.world + memo->patch.world;
+    const uint pair_count = all->counters->pairs;
+    if (FIRST_ITEM < pair_count)
+        memo->pairs[item] = points_of(all->pairs + FIRST_ITEM);
     Vertex vertex;
     {
         const ts_patch patch = memo->patch;
-        progress->step = ts_period_start(world, pass.segment, pass.period + (pass.first_phase != TS_PHASE_WATCH));
+        progress->step = ts_period_start(world, pass->segment, pass->period + (pass->first_phase != TS_PHASE_WATCH));
         load_vertex(&all->view, side_before(world, progress->step),
                     patch.first_vertex + (item < patch.owned ? item : 0), &vertex);
         if (patch.owned)
@@ -231,19 +233,13 @@ INLINE bool take_segment(const Surfaces *all, global const uint *restrict spring
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     bool goes_on = true;
-    ROLLED for (; goes_on && pass.period < periods; pass.period++, pass.first_phase = TS_PHASE_WATCH) {
-        if (pass.first_phase == TS_PHASE_WATCH) {
-            step_and_watch(all, springs, halos, launch, pass, memo, memory, halo_buffer, progress, &vertex);
-            FOR_SHARE_OF(index, collider_count) watch_point(all, collider_points[index], pass);
-            if (get_global_id(0) == 0) {
+    ROLLED for (; goes_on && pass->period < periods; pass->period += goes_on, pass->first_phase = TS_PHASE_WATCH) {
+        if (pass->first_phase == TS_PHASE_WATCH) {
+            step_and_watch(all, springs, halos, launch, *pass, memo, memory, halo_buffer, progress, &vertex);
+            FOR_SHARE_OF(index, collider_count) watch_point(all, collider_points[index], *pass);
+            if (get_global_id(0) == 0)
                 all->counters->pushes = 0;
-                atomic_inc(&all->counters->passes);
-            }
-            goes_on = all_arrive(all->counters, &memo->seen);
-            if (goes_on && memo->seen.spent) {
-                pause_worlds(all, pass);
-                goes_on = false;
-            }
+            goes_on = all_arrive(all->counters, &memo->seen) && !memo->seen.spent;
         }
         goes_on = goes_on && finish_pass(all, pushes, pair_count, launch, memo, progress, &vertex);
     }
@@ -255,28 +251,35 @@ INLINE bool take_segment(const Surfaces *all, global const uint *restrict spring
 /* `point_of` has each vertex's point, or TS_NO_INDEX, and after an array of those the points of colliders. A pass that
  * paused is taken up again at TS_PHASE_TOUCH. */
 __attribute__((reqd_work_group_size(JOINED, 1, 1))) kernel void
-contact_steps(CONTACT_PARAMETERS, global ts_push *pushes, ts_pass pass, ts_launch launch, uint patch_count,
-              global const uint *restrict point_of, uint collider_points, local uint4 *memory, DAMPING_PARAMETERS,
-              global uint4 *halo_buffer) {
+contact_steps(CONTACT_PARAMETERS, EXTENSION_PARAMETERS, global ts_push *pushes, ts_pass pass, ts_launch launch,
+              uint patch_count, global const uint *restrict point_of, uint collider_points, local uint4 *memory,
+              DAMPING_PARAMETERS, global uint4 *halo_buffer) {
     const Surfaces all = SURFACES;
-    const uint pair_count = counters->pairs;
+    const Extension with = EXTENSION;
     local Memo memo;
     Progress progress = {.tag = launch.first_tag};
     const ts_patch patch = patches[min((uint)get_group_id(0), patch_count - 1)];
     progress.is_stepping = !passes_halt_on(results, patch.world, launch) && get_group_id(0) < patch_count;
-    if (pair_count > counts.capacity)
+    if (counters->pairs > counts.capacity)
         return;
-    fill_memo(&all, patch, get_group_id(0) < patch_count, point_of, pair_count, &memo);
-    ROLLED for (; pass.segment < launch.segments; pass.segment++, pass.period = 0, pass.first_phase = TS_PHASE_WATCH) {
-        if (!take_segment(&all, springs, halos, pushes, pair_count, launch, pass, point_of + sizes.stride,
-                          collider_points, &memo, memory, halo_buffer, &progress))
+    fill_memo(&all, patch, get_group_id(0) < patch_count, point_of, &memo);
+    ROLLED while (pass.segment < launch.segments) {
+        if (!take_segment(&all, springs, halos, pushes, launch, &pass, point_of + sizes.stride, collider_points, &memo,
+                          memory, halo_buffer, &progress)) {
+            pass.first_phase = TS_PHASE_TOUCH;
+            if (extend_jointly(&all, &with, &memo.seen))
+                continue;
+            if (!memo.seen.has_stalled)
+                pause_worlds(&all, pass);
             break;
+        }
         const View view = view_in(&all, &memo);
         const ts_patch own = memo.patch;
         if (view.features & TS_HAS_DAMPING && progress.is_stepping && view.world->damped)
             progress.has_stalled =
                 damp_in_launch(&view, &own, blocks, members, fits, pass.segment, pass.segment + 1 < launch.segments,
                                memory, halo_buffer, progress.has_stalled);
+        pass = (ts_pass){pass.kind, pass.segment + 1, 0, TS_PHASE_WATCH};
     }
     if (progress.has_stalled)
         atomic_or(&counters->has_stalled, 1);

@@ -102,7 +102,7 @@ INLINE void follow_point(const Surfaces *all, const View *view, global const ts_
               max(thickness - trail.cushion.w, 0.0f) <=
           drift.w))
         atomic_or(&all->counters->spent, TS_SPENT_MARGIN);
-    else if (strayed.w > (float)all->counts.horizon && (index == 0 || owner_of(all, index - 1) != owner))
+    if (strayed.w > (float)all->counts.horizon && (index == 0 || owner_of(all, index - 1) != owner))
         atomic_or(&all->counters->spent, TS_SPENT_HORIZON);
     const float motion = length3(aim - common);
     if (pass.kind == TS_PASS_STEP && owner->flags & (TS_OWNER_SELF | TS_OWNER_OTHERS))

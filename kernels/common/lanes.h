@@ -8,7 +8,7 @@
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1") /* to save registers */
 #if defined ON_NVIDIA && !defined PRECISE
-#define IN_BUNCHES _Pragma("unroll 4") /* so that the loads of several rounds overlap */
+#define IN_BUNCHES _Pragma("unroll 8") /* so that the loads of several rounds overlap */
 #else
 #define IN_BUNCHES ROLLED
 #endif

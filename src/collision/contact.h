@@ -2,15 +2,16 @@
  *
  * After each period of a few steps, a pass looks at a list of pairs, and corrects the last step of the vertices that
  * would come too near in the next period. The list is found with the BVH, for a straight path of each point and a
- * margin around it. When a point leaves its margin, the pass pauses all worlds on the device; the host then finds pairs
- * anew, and goes on from that pass. A pair that is not listed would have done nothing, and all sums are integers, so no
- * result depends on when that happens.
+ * margin around it. When a point leaves its margin, the list is extended: kernels/collision/extension.h. At the paths'
+ * horizon, or if that fails, the pass pauses all worlds on the device; the host then finds pairs anew, and goes on from
+ * that pass. A pair that is not listed would have done nothing, and all sums are integers, so no result depends on when
+ * either happens.
  *
  * Between intervals, the state is the pairs that friction has anchored, and each point's cushion and how it is eased.
  *
  *   surfaces.c  the tables    create.c  buffers and kernels    broad_phase.c  lists of pairs    passes.c  an interval
  *   outcome.c   forces and failures    inspect.c  crossed surfaces    period.c  how often    saved.c  the state
- *   resident.c  an interval in one launch    deform.c  animated colliders
+ *   resident.c  an interval in one launch    deform.c  animated colliders    horizon.c  how far ahead
  */
 #ifndef TS_COLLISION_CONTACT_H
 #define TS_COLLISION_CONTACT_H

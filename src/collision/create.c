@@ -7,12 +7,16 @@
 #define GPU_WIDE_MARGIN 0.6F
 #define CPU_WIDE_MARGIN 0.3F
 
-enum { FIRST_HORIZON = 16, FEWEST_PAIRS = 256, GPU_LANES = 16, FINDERS = 128, MOST_PAIRS = 1 << 30 };
+/* A queue of an extension holds so many entries for each face, or else the search is begun anew. On a GPU that takes
+ * launches, so it is worth extending all of a small scene. */
+enum { QUEUE_FOR_A_FACE = 4, SHORTEST_QUEUE = 1 << 10, SHORTEST_GPU_QUEUE = 1 << 18, LONGEST_QUEUE = 1 << 26 };
+enum { FIRST_FORESIGHT = 32, FEWEST_PAIRS = 256, GPU_LANES = 16, FINDERS = 128, MOST_PAIRS = 1 << 30 };
 
 static const struct {
     const char *file, *name;
 } sources[TS_CONTACT_KERNELS] = {
     [TS_TAKE_PASS] = {"collision/pass.cl", "take_pass"},
+    [TS_EXTEND_LIST] = {"collision/extension.cl", "extend_list"},
     [TS_FORESEE_PATHS] = {"collision/prediction.cl", "foresee_paths"},
     [TS_FIND_SOLE_OWNERS] = {"collision/prediction.cl", "find_sole_owners"},
     [TS_LIST_ANCHORS] = {"collision/prediction.cl", "list_anchors"},
@@ -38,10 +42,23 @@ static ts_status bind(const ts_contact *contact, cl_kernel kernel, ts_error *err
                          TS_ARG(contact->buffers.counters));
 }
 
+static ts_status bind_extension(const ts_contact *contact, cl_kernel kernel, ts_error *error) {
+    return TS_KERNEL_SET(kernel, TS_CONTACT_ARGUMENT, error, TS_ARG(contact->bvh.nodes), TS_ARG(contact->bvh.faces),
+                         TS_ARG(contact->buffers.sole_owners), TS_ARG(contact->bvh.starts),
+                         TS_ARG(contact->buffers.spheres), TS_ARG(contact->buffers.sweeps),
+                         TS_ARG(contact->buffers.renewed), TS_ARG(contact->buffers.queues),
+                         TS_ARG(contact->lists.slots));
+}
+
 ts_status ts_contact_bind(const ts_contact *contact, ts_error *error) {
-    for (size_t i = 0; i < TS_CONTACT_KERNELS; i++)
-        TS_TRY(bind(contact, contact->kernels[i], error));
-    return contact->steps ? bind(contact, contact->steps, error) : TS_OK;
+    for (size_t i = 0; i <= TS_CONTACT_KERNELS; i++) {
+        cl_kernel kernel = i < TS_CONTACT_KERNELS ? contact->kernels[i] : contact->steps;
+        if (kernel)
+            TS_TRY(bind(contact, kernel, error));
+        if (kernel && (i == TS_TAKE_PASS || i == TS_EXTEND_LIST || i == TS_CONTACT_KERNELS))
+            TS_TRY(bind_extension(contact, kernel, error));
+    }
+    return TS_OK;
 }
 
 ts_status ts_contact_launch(ts_contact *contact, ts_contact_kernel kernel, size_t items, const ts_argument *arguments,
@@ -62,9 +79,11 @@ static ts_status make_lists(ts_pair_lists *lists, size_t pairs, const ts_pair_li
     TS_TRY(ts_buffer_create(resources, pairs * sizeof(ts_contact_pair), NULL, &lists->carried, error));
     TS_TRY(ts_buffer_create(resources, pairs * sizeof(ts_contact_pair), NULL, &lists->saved, error));
     TS_TRY(ts_buffer_create(resources, 2 * pairs * sizeof(uint32_t), NULL, &lists->slots, error));
+    TS_TRY(ts_buffer_create(resources, 2 * pairs * sizeof(uint32_t), NULL, &lists->anchor_slots, error));
     TS_TRY(ts_buffer_copy(resources->device, old->carried, lists->carried, old_pairs * sizeof(ts_contact_pair), error));
     TS_TRY(ts_buffer_copy(resources->device, old->saved, lists->saved, old_pairs * sizeof(ts_contact_pair), error));
-    return ts_buffer_copy(resources->device, old->slots, lists->slots, 2 * old_pairs * sizeof(uint32_t), error);
+    return ts_buffer_copy(resources->device, old->anchor_slots, lists->anchor_slots, 2 * old_pairs * sizeof(uint32_t),
+                          error);
 }
 
 ts_status ts_contact_make_room(ts_contact *contact, uint32_t pairs, ts_error *error) {
@@ -113,8 +132,8 @@ static ts_status make_kernels(ts_contact *contact, ts_error *error) {
     contact->is_joined = ts_can_join_groups(contact->engine);
     if (device->info.is_gpu)
         TS_TRY(ts_pool_print(&scratch, &options, error, "-DON_GPU -DFEATURES=%u%s",
-                             store->sizes.features &
-                                 (~0U << TS_TOUCH_SLOTS_SHIFT | TS_HAS_PRECISE | TS_HAS_ATTACHMENTS | TS_HAS_OBSTACLES),
+                             store->sizes.features & (~0U << TS_TOUCH_SLOTS_SHIFT | TS_HAS_PRECISE |
+                                                      TS_HAS_ATTACHMENTS | TS_HAS_OBSTACLES | TS_HAS_JOINTS),
                              device->is_nvidia ? " -DON_NVIDIA" : ""));
     if (contact->is_joined)
         TS_TRY(ts_pool_print(&scratch, &options, error, "%s -DJOINED=%d%s", options, TS_JOINED_GROUP,
@@ -122,9 +141,28 @@ static ts_status make_kernels(ts_contact *contact, ts_error *error) {
     if (device->info.is_gpu || contact->engine->def.patch_shape == TS_PATCH_GPU)
         TS_TRY(make_finders(contact, options, error));
     for (size_t i = 0; i < TS_CONTACT_KERNELS; i++)
-        if (i != TS_FIND_PAIRS || !contact->finders)
+        if (!(i == TS_FIND_PAIRS && contact->finders) && !(i == TS_EXTEND_LIST && contact->is_joined))
             TS_TRY(ts_store_kernel(store, sources[i].file, options, sources[i].name, &contact->kernels[i], error));
     return TS_OK;
+}
+
+/* A group tests a top tier of this many runs sooner than a launch fits the next. */
+static uint32_t searched_tiers(const ts_contact *contact) {
+    uint32_t tiers = 0;
+    while (tiers < contact->bvh.tiers && contact->counts.faces >> TS_BVH_FAN_BITS * tiers > 2 * contact->finders)
+        tiers++;
+    return tiers;
+}
+
+static ts_status make_queues(ts_contact *contact, ts_error *error) {
+    ts_resources *resources = &contact->store->resources;
+    ts_contact_sizes *counts = &contact->counts;
+    const size_t shortest = contact->store->device->info.is_gpu ? SHORTEST_GPU_QUEUE : SHORTEST_QUEUE,
+                 wanted = shortest + (size_t)QUEUE_FOR_A_FACE * counts->faces;
+    counts->tiers = searched_tiers(contact);
+    counts->queue = (uint32_t)(wanted < LONGEST_QUEUE ? wanted : LONGEST_QUEUE);
+    TS_TRY(ts_buffer_create(resources, counts->points * sizeof(uint32_t), NULL, &contact->buffers.renewed, error));
+    return ts_buffer_create(resources, 2 * sizeof(cl_uint2) * counts->queue, NULL, &contact->buffers.queues, error);
 }
 
 ts_status ts_contact_create(ts_engine *engine, ts_contact **made, ts_error *error) {
@@ -138,7 +176,8 @@ ts_status ts_contact_create(ts_engine *engine, ts_contact **made, ts_error *erro
     TS_NEW(&store->table_pool, contact, 1, error);
     *contact = (ts_contact){.engine = engine,
                             .store = store,
-                            .counts.horizon = FIRST_HORIZON,
+                            .foresight = FIRST_FORESIGHT,
+                            .patience = 1,
                             .counts.wide_margin = store->device->info.is_gpu ? GPU_WIDE_MARGIN : CPU_WIDE_MARGIN,
                             .lists.resources.device = store->device,
                             .finds_on_bvh = UINT32_MAX};
@@ -164,6 +203,7 @@ ts_status ts_contact_create(ts_engine *engine, ts_contact **made, ts_error *erro
         &(ts_bvh_def){faces, starts, contact->counts.worlds, contact->buffers.spheres, contact->buffers.sweeps, NULL},
         &contact->bvh, error));
     TS_TRY(make_kernels(contact, error));
+    TS_TRY(make_queues(contact, error));
     TS_TRY(ts_contact_join_steps(contact, error));
     *made = contact;
     engine->phases = (ts_contact_phases){contact, ts_contact_begin, ts_contact_take_periods, ts_contact_take_interval,

@@ -5,10 +5,12 @@
 #include "collision/bvh.h"
 #include "collision/contact.h"
 
-enum { TS_CONTACT_ARGUMENT = TS_STORE_ARGUMENTS + 8 }; /* the first after those that every kernel takes */
+/* The first after those that every kernel takes, and after those of a kernel that can extend the list of pairs. */
+enum { TS_CONTACT_ARGUMENT = TS_STORE_ARGUMENTS + 8, TS_PASS_ARGUMENT = TS_CONTACT_ARGUMENT + 9 };
 
 typedef enum ts_contact_kernel {
     TS_TAKE_PASS,
+    TS_EXTEND_LIST,
     TS_FORESEE_PATHS,
     TS_FIND_SOLE_OWNERS,
     TS_LIST_ANCHORS,
@@ -40,7 +42,8 @@ typedef struct ts_deformer {
 /* The buffers that grow with the number of pairs. */
 typedef struct ts_pair_lists {
     ts_resources resources;
-    cl_mem pairs, pushes, carried, saved, slots;
+    cl_mem pairs, pushes, carried, saved;
+    cl_mem slots, anchor_slots; /* hash tables */
 } ts_pair_lists;
 
 struct ts_contact {
@@ -55,7 +58,7 @@ struct ts_contact {
     ts_deformer *deformers;
     size_t deformer_count, deformer_capacity;
     struct {
-        cl_mem worlds, owners, points, arrays, reach, spheres, sweeps, sole_owners, counters;
+        cl_mem worlds, owners, points, arrays, reach, spheres, sweeps, sole_owners, renewed, queues, counters;
     } buffers;
     ts_pair_lists lists;
     ts_bvh bvh;
@@ -67,8 +70,11 @@ struct ts_contact {
     ts_contact_counters *report;         /* as last read; the worlds' news and the meetings follow it */
     uint32_t saved_count;                /* anchors */
     uint32_t anchor_mask, is_first_list; /* of the last broad phase; the first of an interval takes the saved anchors */
-    uint32_t passes_on_list, finds_on_bvh;
-    cl_float4 *found; /* what the last inspection at a start found, for each point */
+    uint32_t finds_on_bvh;
+    double foresight; /* steps that a list should last */
+    uint32_t passes_on_list, passes_to_horizon;
+    uint32_t passes_since_pause, patience; /* the passes after which the host looks for a pause */
+    cl_float4 *found;                      /* what the last inspection at a start found, for each point */
 };
 
 /* surfaces.c. Fills in the host's tables, and gives the faces with each world's first. */
@@ -96,6 +102,8 @@ ts_status ts_contact_launch(ts_contact *contact, ts_contact_kernel kernel, size_
                       sizeof((const ts_argument[]){__VA_ARGS__}) / sizeof(ts_argument), error)
 
 /* passes.c */
+/* Of a kernel whose work-items share out the lists. */
+ts_status ts_contact_launch_sharing(ts_contact *contact, ts_contact_kernel kernel, ts_error *error);
 ts_status ts_contact_begin(ts_contact *contact, ts_error *error);
 ts_status ts_contact_take_periods(ts_contact *contact, uint32_t segment, uint32_t first, uint32_t end, ts_error *error);
 ts_status ts_contact_end(ts_contact *contact, bool is_complete, ts_error *error);
@@ -116,12 +124,21 @@ ts_status ts_contact_take_interval(ts_contact *contact, uint32_t segments, ts_er
 /* broad_phase.c */
 /* Boxes the path that is foreseen for each point, for walks through the BVH. */
 ts_status ts_contact_foresee(ts_contact *contact, ts_error *error);
-/* Ends a pause, with a new list that has the anchors of the one before, or at the start the saved ones. */
-ts_status ts_contact_find(ts_contact *contact, bool is_start, ts_error *error);
+/* Ends the pause of a pass, with a new list that has the anchors of the one before. For TS_PASS_PLACE, at the start of
+ * an interval, it has the saved ones. */
+ts_status ts_contact_find(ts_contact *contact, ts_pass pass, ts_error *error);
 /* The same in two parts, with the counters read between them. Until the second, the list may lack pairs. */
-ts_status ts_contact_begin_find(ts_contact *contact, bool is_start, ts_error *error);
+ts_status ts_contact_begin_find(ts_contact *contact, ts_pass pass, ts_error *error);
 ts_status ts_contact_grow_list(ts_contact *contact, ts_error *error);
+/* Ends the pause of a pass, by extending the list where that can be done. */
+ts_status ts_contact_mend_list(ts_contact *contact, ts_pass pass, ts_error *error);
 ts_status ts_contact_read_counters(ts_contact *contact, ts_error *error);
+
+/* horizon.c */
+/* For a list that begins at this pass. */
+void ts_contact_choose_horizon(ts_contact *contact, ts_pass pass);
+/* Learns from the list that has just ended. */
+void ts_contact_review_horizon(ts_contact *contact);
 
 static inline size_t ts_report_bytes(const ts_contact_sizes *counts) {
     return sizeof(ts_contact_counters) + counts->worlds * sizeof(ts_contact_news) +

@@ -2,7 +2,7 @@
 #include "collision/parts.h"
 
 /* Below this many points and pairs, a second core of a CPU saves less than its launches cost. */
-enum { MOST_FOR_ONE_CORE = 16384, GROUPS_PER_UNIT = 8 };
+enum { MOST_FOR_ONE_CORE = 16384, GROUPS_PER_UNIT = 8, ITEMS_FOR_A_POINT = 8 };
 
 static size_t pass_group(const ts_contact *contact) {
     return contact->is_joined ? TS_JOINED_GROUP : contact->store->device->info.is_gpu ? TS_GROUP : 1;
@@ -10,8 +10,9 @@ static size_t pass_group(const ts_contact *contact) {
 
 static size_t pass_groups(const ts_contact *contact) {
     const ts_device_info *device = &contact->store->device->info;
-    const size_t items =
-        contact->counts.points > contact->report->pairs ? contact->counts.points : contact->report->pairs;
+    /* An extension has many items for each point, and a GPU has room for them. */
+    const size_t points = (size_t)contact->counts.points * (device->is_gpu ? ITEMS_FOR_A_POINT : 1);
+    const size_t items = points > contact->report->pairs ? points : contact->report->pairs;
     const size_t group = pass_group(contact);
     const size_t most = contact->is_joined ? contact->store->device->group_units
                                            : (size_t)device->compute_units * (device->is_gpu ? GROUPS_PER_UNIT : 1);
@@ -19,16 +20,21 @@ static size_t pass_groups(const ts_contact *contact) {
     return wanted < most ? wanted : most;
 }
 
+ts_status ts_contact_launch_sharing(ts_contact *contact, ts_contact_kernel kernel, ts_error *error) {
+    TS_TRY(TS_KERNEL_SET(contact->kernels[kernel], TS_CONTACT_ARGUMENT - 1, error, TS_ARG(contact->counts)));
+    return ts_kernel_launch(contact->store->device, contact->kernels[kernel], pass_groups(contact), pass_group(contact),
+                            error);
+}
+
 /* Takes the phases from pass.first_phase to pass.last_phase. */
 static ts_status launch_pass(ts_contact *contact, ts_pass pass, ts_error *error) {
-    const size_t group = pass_group(contact), groups = pass_groups(contact);
+    const bool takes_all = contact->is_joined || pass_groups(contact) * pass_group(contact) == 1;
     const uint32_t last = pass.last_phase;
-    cl_kernel kernel = contact->kernels[TS_TAKE_PASS];
     for (; pass.first_phase <= last; pass.first_phase = pass.last_phase + 1) {
-        pass.last_phase = contact->is_joined || groups * group == 1 ? last : pass.first_phase;
-        TS_TRY(TS_KERNEL_SET(kernel, TS_CONTACT_ARGUMENT - 1, error, TS_ARG(contact->counts),
-                             TS_ARG(contact->lists.pushes), TS_ARG(pass)));
-        TS_TRY(ts_kernel_launch(contact->store->device, kernel, groups, group, error));
+        pass.last_phase = takes_all ? last : pass.first_phase;
+        TS_TRY(TS_KERNEL_SET(contact->kernels[TS_TAKE_PASS], TS_PASS_ARGUMENT, error, TS_ARG(contact->lists.pushes),
+                             TS_ARG(pass)));
+        TS_TRY(ts_contact_launch_sharing(contact, TS_TAKE_PASS, error));
     }
     return pass.kind == TS_PASS_STEP
                ? ts_launch_joints(contact->engine, (ts_launch){.segment = pass.segment, .period = pass.period}, error)
@@ -53,7 +59,7 @@ ts_status ts_contact_begin(ts_contact *contact, ts_error *error) {
     TS_TRY(ts_contact_launch(contact, TS_BEGIN_POINTS, contact->counts.points, NULL, 0, error));
     TS_TRY(ts_contact_inspect(contact, error));
     TS_TRY(ts_contact_place_points(contact, error));
-    return contact->steps ? ts_contact_begin_find(contact, true, error) : ts_contact_find(contact, true, error);
+    return (contact->steps ? ts_contact_begin_find : ts_contact_find)(contact, (ts_pass){.kind = TS_PASS_PLACE}, error);
 }
 
 /* Waits for the device. If a pass paused it, finds pairs and takes the rest of that pass, whose period it gives. */
@@ -63,9 +69,12 @@ static ts_status catch_up(ts_contact *contact, ts_pass *pass, ts_error *error) {
         return TS_OK;
     const uint32_t idle_passes = pass->period - (contact->report->paused - 1);
     contact->passes_on_list -= idle_passes;
+    if (contact->report->spent == TS_SPENT_MARGIN)
+        contact->patience = (contact->patience + contact->passes_since_pause - idle_passes + 1) / 2;
+    contact->passes_since_pause = 0;
     pass->period -= idle_passes;
     pass->first_phase = TS_PHASE_TOUCH;
-    TS_TRY(ts_contact_find(contact, false, error));
+    TS_TRY(ts_contact_mend_list(contact, *pass, error));
     return launch_pass(contact, *pass, error);
 }
 
@@ -76,7 +85,9 @@ ts_status ts_contact_take_periods(ts_contact *contact, uint32_t segment, uint32_
         TS_TRY(ts_launch_period(contact->engine, segment, period, error));
         TS_TRY(launch_pass(contact, pass, error));
         /* Launches behind a pause do nothing, but are not free. */
-        if (++contact->passes_on_list % (contact->counts.horizon + 2) && period + 1 < end)
+        contact->passes_since_pause++;
+        if (++contact->passes_on_list <= contact->passes_to_horizon && period + 1 < end &&
+            (contact->is_joined || contact->passes_since_pause % (contact->patience + 1)))
             continue;
         TS_TRY(catch_up(contact, &pass, error));
         period = pass.period;
@@ -90,6 +101,7 @@ ts_status ts_contact_end(ts_contact *contact, bool is_complete, ts_error *error)
         TS_TRY(launch_pass(contact, pass, error));
         TS_TRY(catch_up(contact, &pass, error));
     }
+    ts_contact_review_horizon(contact);
     TS_TRY(ts_contact_launch(contact, TS_END_POINTS, contact->counts.points, NULL, 0, error));
     return ts_buffer_read(contact->store->device, contact->buffers.counters, 0, ts_report_bytes(&contact->counts),
                           contact->report, error);

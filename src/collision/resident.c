@@ -34,10 +34,10 @@ ts_status ts_contact_join_steps(ts_contact *contact, ts_error *error) {
     engine->step_kernels[engine->step_kernel_count++] =
         (ts_step_kernel){"contact_steps", contact->steps, TS_JOINED_GROUP, ts_step_local_bytes(engine)};
     TS_TRY(list_points(contact, &point_of, &collider_points, error));
-    TS_TRY(TS_KERNEL_SET(contact->steps, TS_CONTACT_ARGUMENT + 3, error, TS_ARG(store->patch_count), TS_ARG(point_of),
+    TS_TRY(TS_KERNEL_SET(contact->steps, TS_PASS_ARGUMENT + 3, error, TS_ARG(store->patch_count), TS_ARG(point_of),
                          TS_ARG(collider_points), {ts_step_local_bytes(engine), NULL}));
-    TS_TRY(ts_bind_damping(store, contact->steps, TS_CONTACT_ARGUMENT + 7, error));
-    return TS_KERNEL_SET(contact->steps, TS_CONTACT_ARGUMENT + 10, error, TS_ARG(store->buffers.halo_buffer));
+    TS_TRY(ts_bind_damping(store, contact->steps, TS_PASS_ARGUMENT + 7, error));
+    return TS_KERNEL_SET(contact->steps, TS_PASS_ARGUMENT + 10, error, TS_ARG(store->buffers.halo_buffer));
 }
 
 static uint32_t most_steps(const ts_store *store) {
@@ -55,19 +55,19 @@ ts_status ts_contact_take_interval(ts_contact *contact, uint32_t segments, ts_er
     for (;;) {
         const ts_launch launch = {.segments = segments, .serial = engine->serial++, .first_tag = engine->next_tag + 1};
         engine->next_tag += most_steps(store);
-        TS_TRY(TS_KERNEL_SET(contact->steps, TS_CONTACT_ARGUMENT - 1, error, TS_ARG(contact->counts),
-                             TS_ARG(contact->lists.pushes), TS_ARG(pass), TS_ARG(launch)));
+        TS_TRY(TS_KERNEL_SET(contact->steps, TS_CONTACT_ARGUMENT - 1, error, TS_ARG(contact->counts)));
+        TS_TRY(TS_KERNEL_SET(contact->steps, TS_PASS_ARGUMENT, error, TS_ARG(contact->lists.pushes), TS_ARG(pass),
+                             TS_ARG(launch)));
         TS_TRY(ts_kernel_launch(store->device, contact->steps, store->device->group_units, TS_JOINED_GROUP, error));
         TS_TRY(ts_contact_read_counters(contact, error));
         /* The kernel does nothing with a list that lacks pairs. */
-        if (report->pairs > contact->counts.capacity) {
+        if (report->pairs > contact->counts.capacity && !report->paused && !report->has_stalled) {
             TS_TRY(ts_contact_grow_list(contact, error));
             continue;
         }
-        contact->passes_on_list = report->passes;
         if (!report->paused || report->has_stalled)
             return TS_OK;
         pass = (ts_pass){TS_PASS_STEP, report->paused_segment, report->paused - 1, TS_PHASE_TOUCH, TS_PHASE_APPLY};
-        TS_TRY(ts_contact_begin_find(contact, false, error));
+        TS_TRY(ts_contact_begin_find(contact, pass, error));
     }
 }

@@ -62,10 +62,25 @@ static void whenever_pairs_are_found(void **state) {
     (void)state;
     ts_sim *sim = start(crumple("auto"));
     for (uint32_t frame = 0; frame < FRAMES; frame++) {
-        sim->contact->counts.horizon = frame % 2 ? 1 : 500;
+        sim->contact->foresight = frame % 2 ? 1 : 500;
         run_frames(sim, 1);
     }
     check_same(sim, 0, usual_run());
+}
+
+/* With queues of one entry every extension fails, and the list is found anew. */
+static void whether_lists_are_extended_or_not(void **state) {
+    (void)state;
+    ts_sim *extending = start(crumple("auto")), *failing = start(crumple("auto"));
+    uint32_t renewed = 0;
+    failing->contact->counts.queue = 1;
+    for (uint32_t frame = 0; frame < FRAMES; frame++) {
+        run_frames(extending, 1);
+        renewed += extending->contact->report->renewed;
+    }
+    run_crumple(failing);
+    assert_true(renewed > 0);
+    check_same(failing, 0, extending);
 }
 
 /* A new engine has the smallest lists, so they overflow and grow. */
@@ -109,8 +124,11 @@ static void a_flat_sheet_has_no_pairs(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {staged_test(on_every_patch_path), staged_test(whenever_pairs_are_found),
+    const struct CMUnitTest tests[] = {staged_test(on_every_patch_path),
+                                       staged_test(whenever_pairs_are_found),
+                                       staged_test(whether_lists_are_extended_or_not),
                                        staged_test(through_new_engines_and_full_tables),
-                                       staged_test(beside_other_worlds), staged_test(a_flat_sheet_has_no_pairs)};
+                                       staged_test(beside_other_worlds),
+                                       staged_test(a_flat_sheet_has_no_pairs)};
     return run_staged_tests(tests);
 }

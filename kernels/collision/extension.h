@@ -1,0 +1,217 @@
+/* Extends the list of pairs, once some point has left its margin.
+ *
+ * By then few other points are far off their paths. So only those get new ones, and only their faces are searched for.
+ * Pairs are added and never dropped, so friction keeps its anchors.
+ *
+ * The search goes down the BVH's tiers of runs, breadth first. Each phase takes the queue that the one before has
+ * filled, so the work is shared evenly however it clusters. */
+#include "kernels/collision/paths.h"
+#include "kernels/collision/sharing.h"
+
+#define RENEWING_SHARE 0.6f /* of its margin: a point that has used more gets a new path */
+
+/* `slots` is a hash table of the list, with two for each pair that it has room for. */
+#define EXTENSION_PARAMETERS                                                                                           \
+    global Box *nodes, global const ts_face *restrict faces, global const uint *restrict sole_owners,                  \
+        global const uint *restrict starts, global float4 *spheres, global float4 *sweeps, global uint *renewed,       \
+        global uint2 *queues, global uint *slots
+
+typedef struct {
+    global Box *nodes;
+    global const ts_face *faces;
+    global const uint *sole_owners, *starts;
+    global float4 *spheres, *sweeps;
+    global uint *renewed; /* whether each point has just got a new path */
+    global uint2 *queues; /* two, which the phases take in turn */
+    global uint *slots;
+} Extension;
+
+#define EXTENSION                                                                                                      \
+    { nodes, faces, sole_owners, starts, spheres, sweeps, renewed, queues, slots }
+
+enum { FEATURE_SHIFT = 28 }; /* in a queue of feature pairs: which they are, above the second face */
+
+/* As `add_to`. Atomics on one address take turns, so on NVIDIA one lane adds for all those that have come here. */
+INLINE uint add_as_warp(global uint *sum, uint amount) {
+#ifdef ON_NVIDIA
+    enum { BITS = 5 };
+    if (amount >> BITS)
+        return add_to(sum, amount);
+    uint active, lower, before = 0, total = 0, first;
+    asm volatile("activemask.b32 %0;" : "=r"(active));
+    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lower));
+    UNROLLED for (uint bit = 0; bit < BITS; bit++) {
+        uint lanes;
+        asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+                     : "=r"(lanes)
+                     : "r"(amount >> bit & 1), "r"(active));
+        before += popcount(lanes & lower) << bit;
+        total += popcount(lanes) << bit;
+    }
+    first = active & lower ? 0 : add_to(sum, total);
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(first) : "r"(31 - clz(active & -active)), "r"(active));
+    return first + before;
+#else
+    return add_to(sum, amount);
+#endif
+}
+
+/* Room for `count` entries in the queue that `phase` takes, or NULL if it is full. */
+INLINE global uint2 *enqueue(const Surfaces *all, const Extension *with, uint phase, uint count) {
+    const uint first = add_as_warp(all->counters->queued + phase, count);
+    return first <= all->counts.queue && first + count <= all->counts.queue
+               ? with->queues + (phase & 1) * all->counts.queue + first
+               : 0;
+}
+
+INLINE void renew_point(const Surfaces *all, const Extension *with, uint index) {
+    global const ts_contact_world *world = all->worlds + owner_of(all, index)->world;
+    const float4 word = OF_POINT(all, TS_POINT_WORD, index), drift = OF_POINT(all, TS_POINT_DRIFT, index);
+    const float4 strayed = OF_POINT(all, TS_POINT_STRAYED, index);
+    const float thickness = OF_POINT(all, TS_POINT_CUSHION, index).w;
+    const float used =
+        length3(strayed.xyz) + max(word.w - thickness, 0.0f) +
+        swerve_from(drift.xyz, OF_POINT(all, TS_POINT_AIM, index).xyz, OF_POINT(all, TS_POINT_MOVED, index));
+    const bool renews = !(all->reach[index] < 0) && !(used <= RENEWING_SHARE * drift.w);
+    const uint3 off = convert_uint3(as_ulong3(convert_long3_sat(strayed.xyz * (1 / world->word_length))));
+    with->renewed[index] = renews;
+    OF_POINT(all, TS_POINT_PLANNED, index) = renews ? word : (float4)(as_float3(as_uint4(word).xyz - off), thickness);
+    if (renews)
+        foresee_point(all, index,
+                      times_plus3(vload3(0, world->drift), strayed.w, with->spheres[index].xyz + strayed.xyz),
+                      strayed.w, with->spheres, with->sweeps);
+}
+
+/* A bit for each of a face's corners that was renewed. */
+INLINE uint renewed_corners(const Extension *with, uint4 face) {
+    return with->renewed[face.x] | with->renewed[face.y] << 1 | with->renewed[face.z] << 2;
+}
+
+/* Floats compare as integers do, but for the negative ones, which are in the opposite order. */
+INLINE void widen_bounds(global float *lower, global float *upper, float least, float most) {
+    if (as_int(least) < 0)
+        atomic_max((global uint *)lower, as_uint(least));
+    else
+        atomic_min((global int *)lower, as_int(least));
+    if (as_int(most) < 0)
+        atomic_min((global uint *)upper, as_uint(most));
+    else
+        atomic_max((global int *)upper, as_int(most));
+}
+
+INLINE uint4 face_of_leaf(const Extension *with, Box leaf) {
+    return ((global const uint4 *)with->faces)[as_uint(leaf.lower.w) - TS_BVH_LEAF];
+}
+
+/* Refits a leaf with a renewed corner, widens the runs that hold it, and queues its search. */
+INLINE void renew_leaf(const Surfaces *all, const Extension *with, uint leaf) {
+    const uint count = all->counts.faces, tiers = all->counts.tiers;
+    Box box = with->nodes[count + leaf];
+    const uint4 face = face_of_leaf(with, box);
+    if (!renewed_corners(with, face))
+        return;
+    with->nodes[count + leaf] = box = fitted_leaf(box, face.xyz, with->spheres, with->sweeps);
+    add_to(&all->counters->renewed, 1);
+    ROLLED for (uint tier = 1; tier <= tiers; tier++) {
+        global float *run =
+            (global float *)(with->nodes + ts_bvh_tier_start(count, tier) + (leaf >> TS_BVH_FAN_BITS * tier));
+        widen_bounds(run, run + 4, box.lower.x, box.upper.x);
+        widen_bounds(run + 1, run + 5, box.lower.y, box.upper.y);
+        widen_bounds(run + 2, run + 6, box.lower.z, box.upper.z);
+    }
+    const uint world = all->owners[face.w >> TS_OWNER_SHIFT].world, shift = TS_BVH_FAN_BITS * tiers;
+    const uint first = with->starts[world] >> shift >> TS_BVH_FAN_BITS,
+               end = 1 + ((with->starts[world + 1] - 1) >> shift >> TS_BVH_FAN_BITS);
+    global uint2 *entry = enqueue(all, with, TS_EXTEND_DESCEND, end - first);
+    ROLLED for (uint run = first; entry && run < end; run++) *entry++ = (uint2)(leaf, run);
+}
+
+/* Tests a leaf against one run of the boxes of `tier`, and queues those of its world that it overlaps. */
+INLINE void descend(const Surfaces *all, const Extension *with, uint phase, uint tier, uint leaf, uint run) {
+    const uint count = all->counts.faces, start = ts_bvh_tier_start(count, tier), first = run * TS_BVH_FAN;
+    const Box box = with->nodes[count + leaf];
+    const uint owner = with->sole_owners[count + leaf];
+    const uint skipped = all->owners[owner].flags & TS_OWNER_SELF ? TS_NO_INDEX - 1 : owner;
+    global const uint *leaves = with->starts + all->owners[owner].world;
+    const uint least = leaves[0] >> TS_BVH_FAN_BITS * tier, most = (leaves[1] - 1) >> TS_BVH_FAN_BITS * tier;
+    uint met = 0;
+    IN_BUNCHES for (uint i = 0; i < TS_BVH_FAN; i++) {
+        const uint index = clamp(first + i, least, most), node = start + index;
+        met |= (uint)(boxes_meet(box, with->nodes[node]) & (with->sole_owners[node] != skipped) & (index == first + i))
+               << i;
+    }
+    global uint2 *entry = met ? enqueue(all, with, phase + 1, popcount(met)) : 0;
+    EACH_BIT(i, entry ? met : 0) *entry++ = (uint2)(leaf, first + i);
+}
+
+/* A bit for each pair of features that has one of these corners of either face. A side lies at two corners. */
+INLINE uint feature_pairs_at(uint corners, uint others) {
+    const uint sides = (corners | corners >> 1 | corners << 2) & 7,
+               other_sides = (others | others >> 1 | others << 2) & 7;
+    return (others ? 7 : corners) | (corners ? 7 : others) << 3 |
+           (7 * ((sides & 1) | (sides & 2) << 2 | (sides & 4) << 4) | other_sides * 0111) << 6;
+}
+
+/* Queues the feature pairs of two leaves that overlap. If both were renewed, the earlier one does. */
+INLINE void meet_leaves(const Surfaces *all, const Extension *with, uint phase, uint leaf, uint other_leaf) {
+    global const Box *leaves = with->nodes + all->counts.faces;
+    const uint one = as_uint(leaves[leaf].lower.w) - TS_BVH_LEAF,
+               another = as_uint(leaves[other_leaf].lower.w) - TS_BVH_LEAF;
+    Encounter met;
+    if (!encounter(all, with->faces, one, another, &met) || met.owner->flags & TS_OWNER_COLLIDER)
+        return;
+    const uint corners = renewed_corners(with, met.face), others = renewed_corners(with, met.other);
+    const uint pairs = candidates_of(all, &met, true) & feature_pairs_at(corners, others);
+    if (!pairs || (corners && others && one >= another))
+        return;
+    global uint2 *entry = enqueue(all, with, phase + 1, popcount(pairs));
+    EACH_BIT(which, entry ? pairs : 0) *entry++ =
+        (uint2)(min(one, another), max(one, another) | which << FEATURE_SHIFT);
+}
+
+INLINE void take_extension_phase(const Surfaces *all, const Extension *with, uint phase) {
+    global ts_contact_counters *counters = all->counters;
+    const uint mask = 2 * all->counts.capacity - 1, last = ts_extension_phases(all->counts.tiers) - 1;
+    if (phase == TS_EXTEND_POINTS) {
+        const uint hashed = counters->hashed;
+        FOR_SHARE_OF(index, (uint)TS_MOST_EXTENSION_PHASES) counters->queued[index] = 0;
+        FOR_SHARE_OF(index, all->counts.points) renew_point(all, with, index);
+        FOR_SHARE_OF(index, counters->pairs - hashed) hash_pair(all->pairs, hashed + index, with->slots, mask);
+        return;
+    }
+    if (phase == TS_EXTEND_LEAVES) {
+        if (get_global_id(0) == 0)
+            counters->hashed = counters->pairs;
+        FOR_SHARE_OF(leaf, all->counts.faces) renew_leaf(all, with, leaf);
+        return;
+    }
+    /* A queue that is full has holes, so the later phases are told that theirs is full too. */
+    const uint queued = counters->queued[phase], count = queued > all->counts.queue ? 0 : queued;
+    global const uint2 *queue = with->queues + (phase & 1) * all->counts.queue;
+    if (queued > count && get_global_id(0) == 0)
+        counters->queued[phase + 1] = queued;
+    if (phase == last) {
+        global const uint4 *faces = (global const uint4 *)with->faces;
+        const Known known = {all->pairs, with->slots, mask, true};
+        FOR_SHARE_OF(i, count)
+        consider_features(all, known, false, faces[queue[i].x], faces[queue[i].y & ((1 << FEATURE_SHIFT) - 1)],
+                          queue[i].y >> FEATURE_SHIFT);
+        end_pause(all);
+    } else if (phase + 1 == last) {
+        FOR_SHARE_OF(i, count) meet_leaves(all, with, phase, queue[i].x, queue[i].y);
+    } else {
+        FOR_SHARE_OF(i, count) descend(all, with, phase, last - 2 - phase, queue[i].x, queue[i].y);
+    }
+}
+
+#ifdef JOINED
+/* After a barrier that found the list stale. Returns whether it is whole again; if not, the host must find it anew. */
+INLINE bool extend_jointly(const Surfaces *all, const Extension *with, local Seen *seen) {
+    bool goes_on = !seen->has_stalled && seen->spent == TS_SPENT_MARGIN;
+    ROLLED for (uint phase = 0; goes_on && phase < ts_extension_phases(all->counts.tiers); phase++) {
+        take_extension_phase(all, with, phase);
+        goes_on = all_arrive(all->counters, seen);
+    }
+    return goes_on && !ts_extension_overflowed(all->counters, all->counts);
+}
+#endif

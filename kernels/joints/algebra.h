@@ -13,6 +13,12 @@ typedef float4 wide4;
 #define to_wide3 convert_float3
 #endif
 
+#ifdef ON_GPU
+#define wide_inverse_root rsqrt
+#else
+#define wide_inverse_root(x) (1 / sqrt(x))
+#endif
+
 #define load_wide3(floats) to_wide3(vload3(0, floats))
 
 INLINE scalar joined(ts_split number) {
@@ -53,7 +59,7 @@ INLINE wide3 turned_back(wide4 turn, wide3 a) {
 INLINE wide4 turned_on(wide4 turn, wide3 angles) {
     const wide3 tangent = angles * ((scalar)0.5f + dot(angles, angles) / 24);
     const wide4 next = (wide4)(turn.xyz + turn.w * tangent + cross(tangent, turn.xyz), turn.w - dot(tangent, turn.xyz));
-    return next * (1 / sqrt(dot(next, next)));
+    return next * wide_inverse_root(dot(next, next));
 }
 
 /* A tensor of a body at time 0, turned with it, times a vector. */
@@ -101,14 +107,14 @@ INLINE Screw matrix_times(global const scalar *matrix, Screw a) {
 }
 
 /* In place, for a 6 x 6 matrix that is positive definite, by Gauss-Jordan elimination. */
-INLINE void invert(global scalar *matrix) {
-    ROLLED for (uint pivot = 0; pivot < 6; pivot++) {
+INLINE void invert(scalar *matrix) {
+    UNROLLED for (uint pivot = 0; pivot < 6; pivot++) {
         const scalar per_pivot = 1 / matrix[7 * pivot];
         matrix[7 * pivot] = 1;
         UNROLLED for (uint column = 0; column < 6; column++) matrix[6 * pivot + column] *= per_pivot;
-        ROLLED for (uint row = 0; row < 6; row++) {
+        UNROLLED for (uint row = 0; row < 6; row++) {
             const scalar factor = matrix[6 * row + pivot];
-            if (row == pivot || factor == 0)
+            if (row == pivot)
                 continue;
             matrix[6 * row + pivot] = 0;
             UNROLLED for (uint column = 0; column < 6; column++) matrix[6 * row + column] -=

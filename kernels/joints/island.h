@@ -16,7 +16,7 @@ typedef struct {
     wide3 position, force;
     wide3 arm;       /* from a rigid body's centre; or the normal of a triangle */
     wide3 mobility;  /* of its share of a soft body's mass */
-    wide3 direction; /* of its link's force */
+    wide3 direction; /* of its link's force; or the mass of its tie */
     float3 leans[3]; /* how each corner of a triangle tilts its height */
 } SiteWork;
 
@@ -61,6 +61,7 @@ enum { MOST_SUMS = 18 };
 typedef struct {
     scalar partial[MOST_SUMS][TS_JOINT_LANES + 1], sums[MOST_SUMS];
     uint moving_round; /* 1 + the last in which something moved by more than the tolerance */
+    uint needs_rounds; /* though the island is direct */
 } Board;
 
 FITS(Board, TS_JOINT_LOCAL_BYTES);
@@ -98,10 +99,11 @@ typedef struct {
 #define all_meet() barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
 #endif
 
-/* Every work-item takes all of a range, or its share of it. */
+/* Every work-item takes all of a range, or its share of it. Shares begin with the last work-item, since the first ones
+ * have the lanes. */
 #define EACH_OF(index, range) for (uint index = (range).first; index < (range).first + (range).count; index++)
 #define SHARE_OF(index, range)                                                                                         \
-    for (uint index = (range).first + ITEM; index < (range).first + (range).count; index += ITEMS)
+    for (uint index = (range).first + ITEMS - 1 - ITEM; index < (range).first + (range).count; index += ITEMS)
 
 /* Item i of a sum goes to lane i modulo their number, and the lanes are added in order. So it rounds alike in a
  * work-group of any size. */
@@ -118,8 +120,8 @@ INLINE void add_lanes(const Island *island, uint count, uint width, scalar *sums
     all_meet();
     for (uint i = ITEM; i < width; i += ITEMS) {
         scalar sum = 0;
-        for (uint lane = 0; lane < min(count, (uint)TS_JOINT_LANES); lane++)
-            sum += island->board->partial[i][lane];
+        IN_BUNCHES for (uint lane = 0; lane < min(count, (uint)TS_JOINT_LANES); lane++) sum +=
+            island->board->partial[i][lane];
         island->board->sums[i] = sum;
     }
     all_meet();
@@ -127,16 +129,19 @@ INLINE void add_lanes(const Island *island, uint count, uint width, scalar *sums
         sums[i] = island->board->sums[i];
 }
 
+INLINE void raise_to(local uint *flag, uint value) {
+#ifdef ALONE
+    *flag = value;
+#else
+    atomic_max(flag, value);
+#endif
+}
+
 /* `change` is that of a velocity, in this round. */
 INLINE void note_change(const Island *island, uint round, wide3 change) {
     const wide3 moved = change * island->step.length;
-    if (dot(moved, moved) <= (scalar)island->own.tolerance * island->own.tolerance)
-        return;
-#ifdef ALONE
-    island->board->moving_round = round + 1;
-#else
-    atomic_max(&island->board->moving_round, round + 1);
-#endif
+    if (!(dot(moved, moved) <= (scalar)island->own.tolerance * island->own.tolerance))
+        raise_to(&island->board->moving_round, round + 1);
 }
 
 INLINE View view_of_body(const Island *island, uint body) {

@@ -53,6 +53,11 @@ INLINE void spread_link_force(const Island *island, uint index, scalar force) {
 
 INLINE void begin_link(const Island *island, uint index) {
     global const ts_link *link = island->links + index;
+    if (link->kind == TS_LINK_TENSION) {
+        SHARE_OF(site, link->sites) direct_along_tendon(island, link->sites, site);
+        spread_link_force(island, index, fma(link->change, island->step.start, link->start));
+        return;
+    }
     scalar totals[2];
     EACH_LANE_OF(lane, link->sites.count) {
         scalar sums[2] = {0, 0};
@@ -72,15 +77,15 @@ INLINE void begin_link(const Island *island, uint index) {
         island->link_work[index].gained = (totals[0] - joined(link->rest)) * (link->kind == TS_LINK_VOLUME ? 1 : -1);
         island->link_work[index].mobility = totals[1];
     }
-    spread_link_force(island, index,
-                      link->kind == TS_LINK_TENSION ? fma(link->change, island->step.start, link->start)
-                                                    : island->state[link->state]);
+    spread_link_force(island, index, island->state[link->state]);
 }
 
 INLINE void solve_link(const Island *island, uint index, uint round) {
     global const ts_link *link = island->links + index;
+    if (link->kind == TS_LINK_TENSION)
+        return;
     const LinkWork work = island->link_work[index];
-    const uint count = link->kind == TS_LINK_TENSION ? 0 : link->sites.count;
+    const uint count = link->sites.count;
     scalar rate;
     EACH_LANE_OF(lane, count) {
         scalar sum = 0;
@@ -94,7 +99,7 @@ INLINE void solve_link(const Island *island, uint index, uint round) {
         link->start + (scalar)link->change * island->step.start - work.gained - link->compliance * work.force;
     const scalar error = (scalar)link->change * island->step.shares_per_second + closing * lack - rate;
     const scalar mobility = work.mobility * island->step.kick + link->compliance * closing;
-    if (count == 0 || mobility == 0)
+    if (mobility == 0)
         return;
     const scalar wanted = work.force + error / mobility,
                  force = link->kind == TS_LINK_PULL ? max(wanted, (scalar)0) : wanted;

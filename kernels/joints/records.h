@@ -16,7 +16,8 @@ typedef struct ts_island {
     uint32_t world;
     ts_range rigids, nodes, sites, ties, links;
     uint32_t fewest_rounds;
-    float tolerance; /* m: a round that moves nothing further is the last */
+    uint32_t is_direct; /* its rigid bodies' own fits solve it exactly, unless one touches or a tied vertex is held */
+    float tolerance;    /* m: a round that moves nothing further is the last */
 } ts_island;
 
 /* One for each body. It leads through the bodies of an island, from the first. */
@@ -31,7 +32,7 @@ typedef struct ts_rigid {
     ts_range vertices; /* in the state */
     uint32_t first_shape, first_touch;
     ts_range entries;
-    uint32_t shared_by; /* its sites, but for those of ties to soft bodies */
+    uint32_t shared_by; /* its sites that are solved, but for those of ties to soft bodies */
     uint32_t state;     /* its first word */
     float mass, radius;
     float gyration[3][3], per_gyration[3][3]; /* its inertia over its mass, at time 0; and the inverse */
@@ -50,7 +51,7 @@ typedef struct ts_rigid_vertex {
 typedef struct ts_node {
     uint32_t body, vertex;
     ts_range entries; /* each is 4 times a site, plus its corner */
-    float shared_by;  /* the sum of its weights in those */
+    float shared_by;  /* the sum of its weights in those that are solved */
     ts_split origin[3];
 } ts_node;
 

@@ -104,18 +104,22 @@ INLINE void gather_vertices(const Island *island, uint index) {
     work->is_pinned = totals[SUM_PINNED] > 0;
 }
 
-/* The mass that a soft site brings to its tie. One that is held has that of the rigid body, and so takes a few rounds.
- */
-INLINE wide3 tied_mass(const Island *island, uint rigid, uint site) {
+INLINE wide3 tied_mobility(const Island *island, uint site) {
     const uint first = island->ties[island->sites[site].tie].site;
-    const wide3 mobility = island->site_work[site == first ? site + 1 : first].mobility;
-    return select((wide3)island->rigids[rigid].mass, 1 / mobility, mobility > 0);
+    return island->site_work[site == first ? site + 1 : first].mobility;
+}
+
+/* The mass that a soft site brings to its tie, which the rigid body's site keeps. One that is held has that of the
+ * rigid body, and so takes a few rounds. */
+INLINE wide3 weigh_tied_site(const Island *island, uint rigid, uint site) {
+    const wide3 mobility = tied_mobility(island, site);
+    return island->site_work[site].direction = select((wide3)island->rigids[rigid].mass, 1 / mobility, mobility > 0);
 }
 
 INLINE void set_mobility(const Island *island, uint index, const scalar *weights) {
     global const ts_rigid *rigid = island->rigids + index;
     global RigidWork *work = island->rigid_work + index;
-    global scalar *matrix = work->mobility;
+    scalar matrix[36];
     UNROLLED for (uint i = 0; i < 3; i++) {
         const wide3 axis = (wide3)(i == 0, i == 1, i == 2) * (scalar)rigid->mass;
         vstore3(axis, 2 * i, matrix);
@@ -131,6 +135,7 @@ INLINE void set_mobility(const Island *island, uint index, const scalar *weights
         }
     }
     invert(matrix);
+    UNROLLED for (uint i = 0; i < 36; i++) work->mobility[i] = matrix[i];
 }
 
 /* Once its vertices are gathered. */
@@ -152,7 +157,7 @@ INLINE void weigh_rigid(const Island *island, uint index) {
         IN_LANE(i, lane, rigid->entries.count) {
             const uint site = island->entries[rigid->entries.first + i];
             if (island->sites[site].tie != TS_NO_PART)
-                add_weights(island->site_work[site].arm, tied_mass(island, index, site), sums);
+                add_weights(island->site_work[site].arm, weigh_tied_site(island, index, site), sums);
         }
         put_lane(island, lane, MOST_SUMS, sums);
     }
@@ -206,7 +211,8 @@ INLINE Screw sum_impulses(const Island *island, uint index, bool with_tied) {
             const wide3 arm = island->site_work[site].arm;
             wide3 impulse = island->site_work[site].force * kick;
             if (with_tied && island->sites[site].tie != TS_NO_PART)
-                impulse += tied_mass(island, index, site) * (velocity_at(work->motion, arm) + tied_lead(island, site));
+                impulse +=
+                    island->site_work[site].direction * (velocity_at(work->motion, arm) + tied_lead(island, site));
             add_screw(screw_at(arm, impulse), sums);
         }
         put_lane(island, lane, 6, sums);
@@ -218,6 +224,8 @@ INLINE Screw sum_impulses(const Island *island, uint index, bool with_tied) {
 INLINE void move_rigid(const Island *island, uint index) {
     global RigidWork *work = island->rigid_work + index;
     const Screw impulses = sum_impulses(island, index, true);
+    if (ITEM == 0 && work->touch_count)
+        raise_to(&island->board->needs_rounds, true);
     if (ITEM == 0)
         work->motion = matrix_times(work->mobility, screw_sum(screw_sum(work->free, work->held), impulses));
 }
@@ -232,8 +240,10 @@ INLINE void pull_tied_sites(const Island *island, uint index, uint round) {
         const wide3 error = tie_error(island, first);
         set_tie_force(island, first,
                       island->site_work[first].force -
-                          tied_mass(island, index, site) * error * (1 / (scalar)island->step.kick));
+                          island->site_work[site].direction * error * (1 / (scalar)island->step.kick));
         note_change(island, round, error);
+        if (any(tied_mobility(island, site) == 0))
+            raise_to(&island->board->needs_rounds, true);
     }
 }
 
@@ -267,6 +277,8 @@ INLINE void finish_rigid(const Island *island, uint index) {
     global RigidWork *work = island->rigid_work + index;
     const View view = view_of_body(island, rigid->body);
     const Screw booked = work->booked, given = screw_sum(work->free, sum_impulses(island, index, false));
+    if (ITEM >= min(rigid->vertices.count, (uint)TS_JOINT_LANES))
+        return;
     const Screw own = work->is_pinned ? (Screw){work->motion.linear,
                                                 times_turned(rigid->gyration[0], work->turn, work->motion.angular)}
                                       : screw_times(given, 1 / (scalar)rigid->mass);

@@ -13,7 +13,8 @@ enum { MOST_ROUNDS = 24 };
 /* What holds for the whole step: where all is, and how heavy. */
 INLINE void begin_step(const Island *island) {
     const ts_island *own = &island->own;
-    SHARE_OF(i, own->rigids) read_rigid(island, i);
+    for (uint i = ITEM; i < own->rigids.count; i += ITEMS)
+        read_rigid(island, own->rigids.first + i);
     all_meet();
     SHARE_OF(i, own->sites) place_site(island, i);
     SHARE_OF(i, own->ties) set_tie_force(island, island->ties[i].site, load_wide3(state_of_tie(island, i)->force));
@@ -53,19 +54,19 @@ INLINE void solve_joints(const Island *island, uint round) {
 
 INLINE void finish_step(const Island *island) {
     const ts_island *own = &island->own;
+    EACH_OF(i, own->rigids) finish_rigid(island, i);
     SHARE_OF(i, own->nodes) {
         move_node(island, i);
         finish_node(island, i);
     }
     SHARE_OF(i, own->ties) finish_tie(island, i);
     SHARE_OF(i, own->links) island->state[island->links[i].state] = (float)island->link_work[i].force;
-    EACH_OF(i, own->rigids) finish_rigid(island, i);
 }
 
 INLINE void solve_island(const Island *island) {
     const ts_island *own = &island->own;
     if (ITEM == 0)
-        island->board->moving_round = 0;
+        island->board->moving_round = island->board->needs_rounds = 0;
     SHARE_OF(i, own->nodes) begin_node(island, i);
     for (uint i = 0; island->is_retake && i < own->rigids.count; i++)
         gather_contact(island, own->rigids.first + i);
@@ -73,8 +74,8 @@ INLINE void solve_island(const Island *island) {
         begin_step(island);
     for (uint round = 0;; round++) {
         move_bodies(island, round);
-        const bool is_done =
-            round == MOST_ROUNDS || (round >= own->fewest_rounds && island->board->moving_round < round);
+        const bool is_done = round == MOST_ROUNDS || (own->is_direct && !island->board->needs_rounds) ||
+                             (round >= own->fewest_rounds && island->board->moving_round < round);
         all_meet();
         if (is_done)
             break;

@@ -30,7 +30,7 @@ INLINE bool is_of_rigid(const Island *island, uint site) {
     return island->sites[site].tie != TS_NO_PART || island->sites[site + 1].tie != TS_NO_PART;
 }
 
-/* The tie's mass is kept in the first site's `direction`, which only links need otherwise. */
+/* The tie's mass is kept in its first site. */
 INLINE void weigh_tie(const Island *island, uint index) {
     const uint site = island->ties[index].site;
     if (is_of_rigid(island, site))

@@ -132,9 +132,16 @@ static ts_status make_kernel(const ts_engine *engine, ts_joints *joints, ts_erro
     const bool is_alone = ts_takes_cpu_shape(engine) || device->is_pocl;
     TS_SCRATCH(scratch);
     char *options;
-    joints->group = is_alone ? 1 : TS_JOINT_LANES;
+    /* Work-items beyond the lanes take the sites meanwhile, while the device has room for them. */
+    const bool has_room =
+        joints->islands.count <= device->group_units && device->info.max_work_group >= (size_t)2 * TS_JOINT_LANES;
+    joints->group = is_alone ? 1 : has_room ? 2 * TS_JOINT_LANES : TS_JOINT_LANES;
+
     TS_TRY(ts_pool_print(&scratch, &options, error, "%s%s%s", device->has_double ? "-DWIDE_IS_DOUBLE" : "",
                          is_alone ? " -DALONE" : "", device->info.is_gpu ? "" : " -cl-denorms-are-zero"));
+    if (device->info.is_gpu)
+        TS_TRY(ts_pool_print(&scratch, &options, error, "%s -DON_GPU -DFEATURES=%u%s", options,
+                             joints->store->sizes.features, device->is_nvidia ? " -DON_NVIDIA" : ""));
     TS_TRY(ts_store_kernel(joints->store, "joints/joints.cl", options, "take_joints", &joints->kernel, error));
     return bind(joints, joints->kernel, TS_STORE_ARGUMENTS + 1, TS_JOINT_BUFFERS - 1, error);
 }

@@ -189,6 +189,15 @@ static ts_status add_link(builder *self, size_t index, ts_error *error) {
     return TS_OK;
 }
 
+/* A given tension is only a load, so its sites need no share of any mass. */
+static bool is_solved(const builder *self, uint32_t site) {
+    const ts_link *links = self->joints->links.items;
+    for (size_t i = self->island.links.first; i < self->joints->links.count; i++)
+        if (site - links[i].sites.first < links[i].sites.count)
+            return links[i].kind != TS_LINK_TENSION;
+    return true;
+}
+
 /* Tells each node and rigid body of a site: first how many it has, then which. */
 static void list_site(const builder *self, uint32_t index, bool is_counting) {
     ts_joints *joints = self->joints;
@@ -202,11 +211,28 @@ static void list_site(const builder *self, uint32_t index, bool is_counting) {
             continue;
         }
         entries->count++;
+        if (!is_solved(self, index))
+            continue;
         if (is_rigid)
             joints->rigids.items[site->parts[i]].shared_by += site->tie == TS_NO_PART;
         else /* a site above a triangle leans on its corners by about as much again */
             joints->nodes.items[site->parts[i]].shared_by += fabsf(site->weights[i]) + (site->height != 0 ? 1.0F : 0);
     }
+}
+
+/* Whether every site that is solved belongs to a tie between a rigid body and a vertex that has no other. */
+static bool is_direct(const builder *self) {
+    const ts_joints *joints = self->joints;
+    size_t direct_sites = 0, solved_sites = 0;
+    for (uint32_t i = self->island.sites.first; i < joints->sites.count; i++) {
+        const ts_site *site = &joints->sites.items[i];
+        solved_sites += is_solved(self, i);
+        if (site->tie == TS_NO_PART)
+            continue;
+        const ts_site *soft = joints->ties.items[site->tie].site == i ? site + 1 : site - 1;
+        direct_sites += soft->parts[1] == TS_NO_PART && joints->nodes.items[soft->parts[0]].shared_by == 1 ? 2 : 0;
+    }
+    return direct_sites == solved_sites;
 }
 
 static ts_range since(ts_range range, size_t count) {
@@ -223,6 +249,7 @@ static ts_status finish_island(builder *self, ts_error *error) {
     own->links = since(own->links, joints->links.count);
     for (uint32_t i = own->sites.first; i < joints->sites.count; i++)
         list_site(self, i, true);
+    own->is_direct = is_direct(self);
     for (size_t i = own->nodes.first; i < joints->nodes.count; i++)
         TS_TRY(reserve_entries(self, &joints->nodes.items[i].entries, error));
     for (size_t i = own->rigids.first; i < joints->rigids.count; i++)

@@ -19,6 +19,15 @@ enum { FIT_ROW = TS_FIT_LANES + 1, FIT_MOTION = TS_FIT_SUMS * FIT_ROW };
 /* In global memory a block has its sums, and at the end the point that they were taken about. */
 enum { FIT_STRIDE = TS_FIT_BYTES / sizeof(wide_scalar) };
 
+/* A small body waits on latency alone, so a lane loads so many members at once. */
+#ifndef FIT_BUNCH
+#ifdef ON_NVIDIA
+#define FIT_BUNCH 4
+#else
+#define FIT_BUNCH 1
+#endif
+#endif
+
 #define DAMPING_PARAMETERS BLOCK_PARAMETERS, global wide_scalar *fits
 
 /* A body at the end of a segment. */
@@ -99,15 +108,13 @@ INLINE void fit_blocks(const View *view, const Segment *segment, local wide_scal
         EACH_LANE(item, 3 * TS_FIT_LANES) {
             const uint axis = item / TS_FIT_LANES, lane = item % TS_FIT_LANES;
             wide sums[AXIS_SUMS] = {0};
-            Members next;
-            load_members(view, &block, segment->members, segment->body_vertex, segment->side, lane, &next);
-            /* Each is loaded a round ahead, since a small body waits on latency alone. */
-            ROLLED for (uint first = lane; first < block.member_count; first += TS_FIT_LANES) {
-                const Members of = next;
-                if (first + TS_FIT_LANES < block.member_count)
+            ROLLED for (uint first = lane; first < block.member_count; first += FIT_BUNCH * TS_FIT_LANES) {
+                Members of[FIT_BUNCH];
+                UNROLLED for (uint i = 0; i < FIT_BUNCH; i++)
                     load_members(view, &block, segment->members, segment->body_vertex, segment->side,
-                                 first + TS_FIT_LANES, &next);
-                add_axis(view, segment, &block, centre, axis, &of, sums);
+                                 first + i * TS_FIT_LANES, of + i);
+                UNROLLED for (uint i = 0; i < FIT_BUNCH; i++)
+                    add_axis(view, segment, &block, centre, axis, of + i, sums);
             }
             UNROLLED for (uint i = 0; i < AXIS_SUMS; i++)
                 store_lanes(sums[i], memory + (axis * AXIS_SUMS + i) * FIT_ROW + lane);

@@ -7,9 +7,9 @@
 
 #include <string.h>
 
-#define KEY_SLACK 0x1p-30   /* of a frame: a key that is nearer than this has been met */
-#define USUAL_DAMPING 0.02  /* the rate times the length of a segment */
-#define STRONG_DAMPING 0.05 /* where segments would else be very short */
+#define KEY_SLACK 0x1p-30  /* of a frame: a key that is nearer than this has been met */
+#define USUAL_DAMPING 0.02 /* the rate times the length of a segment */
+#define STRONG_DAMPING 0.1 /* where segments would else be very short; the rate is then 0.08% too high */
 #define STRONGEST_DAMPING 0.25
 
 /* An interval is a frame, or an equal part of one. With more steps a retry would lose too much work, and the float
@@ -58,7 +58,7 @@ static uint32_t damped_segments(const ts_interval *interval, double rate) {
     double decay = rate * interval->step * interval->steps;
     const double wanted =
         fmax(fmin(decay / USUAL_DAMPING, (double)interval->steps / SHORT_SEGMENT_STEPS), decay / STRONG_DAMPING);
-    const double segments = fmin(fmax(ceil(wanted), 2), ceil((double)interval->steps / FEWEST_SEGMENT_STEPS));
+    const double segments = fmin(fmax(ceil(wanted - 1e-6), 2), ceil((double)interval->steps / FEWEST_SEGMENT_STEPS));
     return (uint32_t)fmin(fmax(segments, ceil(decay / STRONGEST_DAMPING)), interval->steps);
 }
 

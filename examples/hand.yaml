@@ -5,26 +5,26 @@ duration: 2
 bodies:
   - name: palm
     rigid: true
-    box: {size: [0.11, 0.01, 0.11], cells: [1, 1, 1]}
-    translate: [-0.055, 0.105, -0.055]
+    box: {size: [0.12, 0.01, 0.12], cells: [1, 1, 1]}
+    translate: [-0.06, 0.105, -0.06]
     pins:
       - name: wrist
         select: {box: [[-1, 0.114, -1], [1, 1, 1]]}
         motion: [{time: 0.6}, {time: 1.6, translate: [0, 0.08, 0], rotate: [0, 45, 0]}]
   - name: thumb
-    box: &finger {size: [0.012, 0.08, 0.016], cells: [2, 10, 2]}
-    translate: [0.038, 0.025, -0.008]
-    material: &rubber {young: 4.0e5, poisson: 0.4, damping: 40, viscosity: 40}
+    box: &finger {size: [0.018, 0.08, 0.02], cells: [2, 10, 2]}
+    translate: [0.038, 0.025, -0.01]
+    material: &rubber {young: 1.0e5, poisson: 0.4, damping: 40, viscosity: 15}
     friction: 1.2
     tendons:
       - name: thumb_flexor
         path: [[0.04, 0.105, 0], [0.04, 0.085, 0], [0.04, 0.065, 0],
                [0.04, 0.045, 0], [0.04, 0.025, 0]]
-        tension: &grip [[0, 0], [0.5, 5]]
+        tension: &grip [[0, 0], [0.5, 2.4]]
   - name: index
     box: *finger
     rotate: [0, 120, 0]
-    translate: [-0.02593, 0.025, -0.02891]
+    translate: [-0.02766, 0.025, -0.02791]
     material: *rubber
     friction: 1.2
     tendons:
@@ -35,7 +35,7 @@ bodies:
   - name: middle
     box: *finger
     rotate: [0, 240, 0]
-    translate: [-0.01207, 0.025, 0.03691]
+    translate: [-0.01034, 0.025, 0.03791]
     material: *rubber
     friction: 1.2
     tendons:

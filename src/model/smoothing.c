@@ -8,7 +8,6 @@
 #include "model/build.h"
 
 #define KEPT_SHARE 0.35        /* of the shear modulus */
-#define SMOOTHED_POISSON 0.4   /* from which `auto` smooths */
 #define POOLED_FLATNESS 0.05   /* below which a tet may count as a sliver */
 #define POOLED_VOLUME 0.125    /* of the largest tet at a corner, below which it does so there */
 #define FORCING_FLATNESS 0.002 /* a sliver below this makes `auto` smooth */
@@ -18,8 +17,7 @@ enum { EIGHTHS = 8 }; /* a tet that is no sliver gives one to each pool at its c
 bool ts_asks_for_smoothing(const ts_body *body) {
     bool asks = body->element == TS_ELEMENT_SMOOTHED;
     for (const ts_material_def *own = body->materials; own != body->materials + body->material_count; own++)
-        asks |= body->element == TS_ELEMENT_AUTO && own->young > 0 &&
-                (own->poisson >= SMOOTHED_POISSON || ts_is_hyperelastic(own));
+        asks |= body->element == TS_ELEMENT_AUTO && own->young > 0;
     return asks && body->mesh->tet_count;
 }
 

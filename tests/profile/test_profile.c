@@ -20,7 +20,8 @@ static const ts_machine small_gpu = {.is_gpu = true,
 
 static ts_scene *cube_on_floor(uint32_t cells, step_path path) {
     ts_scene *scene = new_scene((scene_setup){.path = path});
-    add_body(scene, cube_mesh(0.1, cells), data_sheet(1e4, 0.3), (placement){.velocity = VEC(0.1, -0.2, 0)});
+    add_body(scene, cube_mesh(0.1, cells), data_sheet(1e4, 0.3),
+             (placement){.velocity = VEC(0.1, -0.2, 0), .element = TS_ELEMENT_LINEAR});
     add_floor(scene);
     return scene;
 }

@@ -95,9 +95,8 @@ INLINE uint add_to(global uint *sum, uint amount) {
 
 INLINE void add_wide(global uint *words, float amount) {
     ulong count = as_ulong((long)clamp(amount + copysign(0.5f, amount), -0x1p62f, 0x1p62f));
-#ifdef ON_NVIDIA /* which spares the wait for the carry */
-    if (count)
-        asm volatile("red.add.global.u64 [%0], %1;" ::"l"(words), "l"(count) : "memory");
+#ifdef ON_NVIDIA
+    add_long(words, count);
 #else
     if (count == 0)
         return;

@@ -44,9 +44,20 @@ INLINE float pose_velocity(global const ts_kinematic_pose *pose, const Step *ste
     return (inner3(rate.xyz, point) + rate.w) * step->shares_per_second;
 }
 
-/* 64-bit sums from 32-bit atomics, which every device has. The low words go first, so that their trips overlap. */
+#ifdef ON_NVIDIA
+/* One atomic of 64 bits, which spares the wait for the carry. */
+INLINE void add_long(global uint *words, ulong count) {
+    if (count)
+        asm volatile("red.add.global.u64 [%0], %1;" ::"l"(words), "l"(count));
+}
+#endif
+
+/* Other devices make 64-bit sums from 32-bit atomics. The low words go first, so that their trips overlap. */
 INLINE void add_to_sums(global uint *words, float4 units) {
     const float amounts[4] = {units.x, units.y, units.z, units.w};
+#ifdef ON_NVIDIA
+    UNROLLED for (uint i = 0; i < 4; i++) add_long(words + 2 * i, as_ulong(convert_long_sat_rte(amounts[i])));
+#else
     ulong count[4];
     uint before[4];
     UNROLLED for (uint i = 0; i < 4; i++) {
@@ -58,6 +69,7 @@ INLINE void add_to_sums(global uint *words, float4 units) {
         if (high)
             atomic_add(words + 2 * i + 1, high);
     }
+#endif
 }
 
 /* `at` is where the impulse acted, from the body's origin. */

@@ -153,6 +153,8 @@ TS_SHARED uint32_t ts_spring_word(uint32_t features, uint32_t table, uint32_t fi
  * A corner's shift is its scale less the coarsest of the list. In a patch it shares a word with 16 times the place. */
 enum { TS_ROW_WEIGHTS = 3, TS_ROW_PLACE_SHIFT = 4, TS_ROW_SCALE_SHIFT = 16 };
 
+enum { TS_TEAM = 3, TS_TEAMS_PER_CHUNK = TS_CHUNK / TS_TEAM }; /* see kernels/terms/teams.h */
+
 TS_SHARED uint32_t ts_row_columns(uint32_t features) {
     return 1 + TS_ROW_WEIGHTS + (features & TS_HAS_WIDE_CORNERS ? 1 : 0);
 }

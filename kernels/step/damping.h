@@ -20,12 +20,10 @@ enum { FIT_ROW = TS_FIT_LANES + 1, FIT_MOTION = TS_FIT_SUMS * FIT_ROW };
 enum { FIT_STRIDE = TS_FIT_BYTES / sizeof(wide_scalar) };
 
 /* A small body waits on latency alone, so a lane loads so many members at once. */
-#ifndef FIT_BUNCH
-#ifdef ON_NVIDIA
-#define FIT_BUNCH 4
+#if defined ON_NVIDIA && defined ONE_RECORD_EACH && !defined PRECISE
+#define FIT_BUNCH (GROUP <= 256 ? 6 : 1) /* larger groups have too few registers */
 #else
 #define FIT_BUNCH 1
-#endif
 #endif
 
 #define DAMPING_PARAMETERS BLOCK_PARAMETERS, global wide_scalar *fits

@@ -1,6 +1,14 @@
 /* A patch in a work-group's local memory: what `fused` and `resident` share in their GPU shape. Each
  * defines IS_RESIDENT and HAS_HALOS. */
 #include "kernels/step/integrate.h"
+
+#ifdef PRECISE
+#undef LIST_TEAMS
+#elif defined LIST_TEAMS
+#define BUNCH 8
+#elif defined ON_NVIDIA || !defined ON_GPU /* AMD's GPUs have too few registers */
+#define BUNCH 3
+#endif
 #include "kernels/terms/list_forces.h"
 
 typedef struct {
@@ -64,15 +72,28 @@ INLINE bool keeps_first_records(uint features) {
 #endif
 }
 
+INLINE bool is_for_teams(uint table) {
+    return TEAM > 1 && ts_is_list(table);
+}
+
+/* A team beyond the last list repeats that one's work. */
+INLINE uint list_of_team(uint item, uint count) {
+    return min(item / TS_CHUNK * LISTS_PER_WARP + team_in_warp(item), count - 1);
+}
+
 /* Gives the work-item's first record of the next table. */
 INLINE uint load_first_record(uint features, uint table, const ts_patch *patch, global const uint *restrict springs,
                               uint first, Share *share) {
     if (!in_patches(features, table))
         return first;
     share->first[table] = first;
-    if (keeps_first_records(features) && first < patch->spring_count[table])
-        load_record(table, record_at(features, table, patch, springs, first), &share->record[table]);
-    return (first + GROUP - (patch->spring_count[table] + TS_CHUNK - 1) / TS_CHUNK * TS_CHUNK % GROUP) % GROUP;
+    const uint count = patch->spring_count[table], per_warp = is_for_teams(table) ? LISTS_PER_WARP : TS_CHUNK;
+    const uint items = (count + per_warp - 1) / per_warp * TS_CHUNK;
+    if (keeps_first_records(features) && first < (is_for_teams(table) ? items : count))
+        load_record(
+            table, record_at(features, table, patch, springs, is_for_teams(table) ? list_of_team(first, count) : first),
+            &share->record[table]);
+    return (first + GROUP - items % GROUP) % GROUP;
 }
 
 /* The heaviest first. The tables are spelled out, since not every compiler unrolls a loop over them. */
@@ -117,27 +138,39 @@ INLINE void add_force(local uint *sums, bits_vec force) {
 }
 
 struct Corners {
-    uint features, owned;
+    uint features;
+    uint owned; /* the places that take forces */
+    uint spare;
     Tile tile;
 };
 
-INLINE void read_corner(const Corners *corners, const Row *row, uint corner, Spring *spring) {
-    set_corner(spring, corner, corners->tile.words[row->place]);
+INLINE uint spare_place(uint owned) {
+    return owned + (uint)get_local_id(0) % TS_CHUNK;
 }
 
-/* Most corners of a list lie in the halo, so a branch pays here. */
+INLINE void read_corner(const Corners *corners, const Row *row, uint corner, Spring *spring) {
+    local const uint *word = (local const uint *)(corners->tile.words + row->place);
+    set_corner(spring, corner, TEAM > 1 ? (uint4)(word[own_axis()], 0, 0, word[3]) : corners->tile.words[row->place]);
+}
+
+/* `resident` waits on latency, so it adds a halo's forces to a spare place rather than branch. */
 INLINE void add_to_corner(const Corners *corners, uint table, const List *list, const Row *row, bits_vec force,
                           bits_vec fine) {
-    if (row->place >= corners->owned)
+    if (!IS_RESIDENT && row->place >= corners->owned)
         return;
-    add_force(sums_in(corners->features, corners->tile, ts_channel_of(table)) + 3 * row->place, force);
+    const uint first = 3 * ((!HAS_HALOS && TEAM == 1) || row->place < corners->owned ? row->place : corners->spare);
+    local uint *sums = sums_in(corners->features, corners->tile, ts_channel_of(table)) + first;
+    if (TEAM > 1)
+        atomic_add(sums + own_axis(), force.x);
+    else
+        add_force(sums, force);
     if (has_fine_part(table))
-        add_force(sums_in(corners->features, corners->tile, TS_FINE) + 3 * row->place, fine);
+        add_force(sums_in(corners->features, corners->tile, TS_FINE) + first, fine);
 }
 
 INLINE int sum_spring(const Material *material, uint table, const Record *record, global const uint *first_word,
                       uint owned, Tile tile) {
-    const Corners corners = {material->features, owned, tile};
+    const Corners corners = {material->features, owned, spare_place(owned), tile};
     if (ts_is_list(table))
         return list_forces(material, table, record, first_word, &corners);
     Spring spring;
@@ -148,13 +181,28 @@ INLINE int sum_spring(const Material *material, uint table, const Record *record
     EACH_CORNER_IF(i, reads_velocity(material->features, table, i))
     set_corner_velocity(&spring, i, tile.velocities[place[i]]);
     int over = spring_forces(material, table, &spring, force, fine);
-    /* `resident` waits on latency, so it adds a halo's forces to a spare place rather than branch. */
     EACH_CORNER_IF(i, i < ts_corner_count(table) && (IS_RESIDENT || place[i] < owned)) {
-        uint spare = owned + (uint)get_local_id(0) % TS_CHUNK;
-        const uint first = 3 * (IS_RESIDENT && HAS_HALOS ? min(place[i], spare) : place[i]);
+        const uint first = 3 * (IS_RESIDENT && HAS_HALOS ? min(place[i], corners.spare) : place[i]);
         add_force(sums_in(material->features, tile, ts_channel_of(table)) + first, force[i]);
         if (has_fine_part(table))
             add_force(sums_in(material->features, tile, TS_FINE) + first, fine[i]);
+    }
+    return over;
+}
+
+/* Whole warps take part, since teams trade sums. Lanes that repeat another's work hand out no forces. */
+INLINE int sum_lists_in_teams(const Material *material, uint table, const ts_patch *patch,
+                              global const uint *restrict springs, const Share *share, Tile tile) {
+    const uint count = patch->spring_count[table], lane = share->first[table] % TS_CHUNK;
+    Record record = share->record[table];
+    int over = 0;
+    ROLLED for (uint item = share->first[table]; item / TS_CHUNK * LISTS_PER_WARP < count; item += GROUP) {
+        const bool repeats = lane >= TEAM * LISTS_PER_WARP || item / TS_CHUNK * LISTS_PER_WARP + lane / TEAM >= count;
+        const Corners corners = {material->features, repeats ? 0 : patch->owned, spare_place(patch->owned), tile};
+        if (item >= GROUP || !keeps_first_records(material->features))
+            load_record(table, record_at(material->features, table, patch, springs, list_of_team(item, count)),
+                        &record);
+        over |= list_forces(material, table, &record, springs + patch->first_word[table], &corners);
     }
     return over;
 }
@@ -165,6 +213,8 @@ INLINE int sum_table(const Material *material, uint table, const ts_patch *patch
     const uint features = material->features;
     if (!in_patches(features, table))
         return 0;
+    if (is_for_teams(table))
+        return sum_lists_in_teams(material, table, patch, springs, share, tile);
     int left = patch->spring_count[table] - share->first[table], over = 0;
     Record next = share->record[table];
 #ifdef ONE_RECORD_EACH /* so the compiler can decode it once for all steps */

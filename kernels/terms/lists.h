@@ -35,16 +35,24 @@ INLINE List decode_list(uint features, uint table, const Record *record, global 
     return list;
 }
 
-INLINE Row row_of(const List *list, uint index) {
-    global const uint *words = list->rows + index * (TS_CHUNK * ts_row_columns(list->features));
-    const bits first = read_column(words, 0);
+/* Row `index + ahead`. One beyond the list's end is `instead` without weights, and changes no sum. */
+INLINE Row row_ahead(const List *list, uint index, uint ahead, bits instead) {
+    const size_t stride = TS_CHUNK * ts_row_columns(list->features);
+    global const uint *words = list->rows + index * stride + ahead * stride;
     const bool is_wide = list->features & TS_HAS_WIDE_CORNERS;
-    return (Row){words,
-                 index,
-                 is_wide ? first : (first & ((1 << TS_ROW_SCALE_SHIFT) - 1)) >> TS_ROW_PLACE_SHIFT,
-                 is_wide ? read_column(words, 1 + TS_ROW_WEIGHTS) : first >> TS_ROW_SCALE_SHIFT,
-                 {to_law_real(as_real(read_column(words, 1))), to_law_real(as_real(read_column(words, 2))),
-                  to_law_real(as_real(read_column(words, 3)))}};
+    bits columns[1 + TS_ROW_WEIGHTS] = {instead};
+    if (ahead == 0 || ahead < list->length - index)
+        UNROLLED for (uint i = 0; i <= TS_ROW_WEIGHTS; i++) columns[i] = read_column(words, i);
+    return (Row){
+        words,
+        index + ahead,
+        is_wide ? columns[0] : (columns[0] & ((1 << TS_ROW_SCALE_SHIFT) - 1)) >> TS_ROW_PLACE_SHIFT,
+        is_wide ? read_column(words, 1 + TS_ROW_WEIGHTS) : columns[0] >> TS_ROW_SCALE_SHIFT,
+        {to_law_real(as_real(columns[1])), to_law_real(as_real(columns[2])), to_law_real(as_real(columns[3]))}};
+}
+
+INLINE Row row_of(const List *list, uint index) {
+    return row_ahead(list, index, 0, 0);
 }
 
 INLINE void star_constants(const List *list, const Row *hub, law_real *constants) {

@@ -26,7 +26,8 @@ typedef struct ts_store {
     ts_sizes sizes;
     uint32_t patch_count, block_count, level_count, pose_count, attachment_count, result_words;
     uint32_t most_owned, most_vertices, most_records; /* in a patch; records of one table */
-    size_t spring_count;                              /* copies included */
+    uint32_t most_stars;
+    size_t spring_count; /* copies included */
     struct {
         cl_mem worlds, bodies, patches, springs, halos, state, attachments, poses, levels, results;
         cl_mem snapshot, places, transfers, blocks, members, fits, halo_buffer, temp, first_entry, slots;

@@ -63,6 +63,7 @@ void ts_store_count_patches(ts_store *store) {
                 store->spring_count += patch->spring_count[kind];
                 store->most_records = larger(store->most_records, patch->spring_count[kind]);
             }
+            store->most_stars = larger(store->most_stars, patch->spring_count[TS_STARS]);
             store->most_owned = larger(store->most_owned, patch->owned);
             store->most_vertices = larger(store->most_vertices, patch->owned + patch->halo_count);
             store->patch_count++;

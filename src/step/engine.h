@@ -132,6 +132,8 @@ size_t ts_step_local_bytes(const ts_engine *engine);
 bool ts_has_world_in(const ts_store *store, bool double_precision);
 /* For a program whose work-groups wait for each other. */
 const char *ts_wait_options(const ts_device *device);
+/* For a program that takes steps: see kernels/terms/teams.h. */
+const char *ts_team_options(const ts_engine *engine);
 
 /* levels.c. For a world's next interval, from `start` to `end` in seconds. */
 void ts_levels_update(ts_store *store, const ts_world *world, double start, double end);

@@ -3,7 +3,7 @@
 #include "terms/terms.h"
 
 /* NVIDIA: what a compute unit has, and what measured best for a work-item of each kernel. */
-enum { UNIT_REGISTERS = 65536, FUSED_REGISTERS = 64, UNCUT_REGISTERS = 96, HALO_REGISTERS = 248 };
+enum { UNIT_REGISTERS = 65536, FUSED_REGISTERS = 64, UNCUT_REGISTERS = 96, STAR_REGISTERS = 128, HALO_REGISTERS = 248 };
 
 static ts_status add_step_kernel(ts_engine *engine, const char *file, const char *options, const char *name,
                                  ts_step_kernel **added, ts_error *error) {
@@ -115,6 +115,7 @@ static uint32_t registers_for(const ts_engine *engine) {
     uint32_t fitting = UNIT_REGISTERS / ((items + 127) / 128 * 128) / 8 * 8;
     uint32_t best = path->kernels != TS_KERNELS_RESIDENT ? FUSED_REGISTERS
                     : path->trades_halos                 ? HALO_REGISTERS
+                    : engine->store->most_stars          ? STAR_REGISTERS
                                                          : UNCUT_REGISTERS;
     return fitting < 32 ? 32 : fitting < best ? fitting : best;
 }
@@ -163,6 +164,16 @@ const char *ts_wait_options(const ts_device *device) {
     return device->for_tests.waits_portably ? " -DPORTABLE_WAITS" : "";
 }
 
+const char *ts_team_options(const ts_engine *engine) {
+    const ts_store *store = engine->store;
+    const bool has_unit_to_itself = store->patch_count <= store->device->group_units;
+    return store->device->is_nvidia && !engine->path.is_serial && engine->path.kernels == TS_KERNELS_RESIDENT &&
+                   has_unit_to_itself && store->most_stars &&
+                   store->most_stars <= engine->path.group / TS_CHUNK * TS_TEAMS_PER_CHUNK
+               ? " -DLIST_TEAMS"
+               : "";
+}
+
 /* Adds those of the step's own program. */
 static ts_status add_step_options(const ts_engine *engine, ts_pool *pool, char **options, ts_error *error) {
     const ts_store *store = engine->store;
@@ -178,7 +189,8 @@ static ts_status add_step_options(const ts_engine *engine, ts_pool *pool, char *
     if (path->trades_halos)
         TS_TRY(ts_pool_print(pool, options, error, "%s -DTRADES_HALOS%s", *options, ts_wait_options(store->device)));
     if (store->device->is_nvidia)
-        TS_TRY(ts_pool_print(pool, options, error, "%s -cl-nv-maxrregcount=%u", *options, registers_for(engine)));
+        TS_TRY(ts_pool_print(pool, options, error, "%s -cl-nv-maxrregcount=%u%s", *options, registers_for(engine),
+                             ts_team_options(engine)));
     return TS_OK;
 }
 

@@ -4,7 +4,7 @@
 
 /* A CPU's patch should lie in its level 2 cache. Below LARGEST_LONE_BODY, saving the launches beats a second core. */
 enum { SERIAL_PATCH = 2048, LARGEST_LONE_BODY = 2048, GROUP_PATCH = 768, SMOOTHED_PATCH = 512, USUAL_GROUP = 256 };
-enum { SMALLEST_FUSED_PATCH = 16, SMALLEST_RESIDENT_PATCH = 8, LARGEST_UNCUT_BODY = 64 };
+enum { SMALLEST_FUSED_PATCH = 16, SMALLEST_RESIDENT_PATCH = 8, SMALLEST_SMOOTHED_PATCH = 3, LARGEST_UNCUT_BODY = 64 };
 /* `resident` wants so many registers that a compute unit holds this many work-items, in at most so many groups. */
 enum { ITEMS_PER_UNIT = 512, MOST_GROUPS_PER_UNIT = 4 };
 
@@ -63,16 +63,21 @@ static void set_sizes(const ts_engine *engine, uint32_t owned, uint32_t group, t
     path->group = path->is_serial ? 1 : within(group, multiple, most / multiple * multiple);
 }
 
+static bool has_stars(const ts_engine *engine) {
+    for (size_t i = 0; i < engine->store->body_count; i++)
+        if (engine->store->bodies[i].topology->is_smoothed)
+            return true;
+    return false;
+}
+
 /* How many patches each compute unit needs. A solid's halo is about as large as its patch, and some are larger. Stars
  * make it two vertices deep. */
 static uint32_t patches_per_unit(const ts_engine *engine, const ts_path *path, ts_trim trim) {
     ts_patch_limits limits = ts_path_limits(engine, path, ts_engine_features(engine));
-    bool has_stars = false;
-    for (size_t i = 0; i < engine->store->body_count; i++)
-        has_stars |= engine->store->bodies[i].topology->is_smoothed;
-    uint32_t most = within(limits.local_bytes / ((has_stars ? 8 : 5) * limits.vertex_bytes / 2 + limits.owned_bytes), 1,
+    const bool is_deep = has_stars(engine);
+    uint32_t most = within(limits.local_bytes / ((is_deep ? 8 : 5) * limits.vertex_bytes / 2 + limits.owned_bytes), 1,
                            path->is_serial ? SERIAL_PATCH
-                           : has_stars     ? SMOOTHED_PATCH
+                           : is_deep       ? SMOOTHED_PATCH
                                            : GROUP_PATCH);
     return parts_of(parts_of(count_vertices(engine).total, most * engine->store->device->group_units) * trim.patches,
                     4);
@@ -107,15 +112,24 @@ static ts_status size_joined(const ts_engine *engine, ts_trim trim, ts_path *pat
     return TS_OK;
 }
 
+/* For a patch that has its compute unit to itself. A small one's stars get teams, for which a larger group has too few
+ * registers. */
+static uint32_t lone_group(uint32_t owned, bool is_deep) {
+    if (owned <= 16)
+        return is_deep ? 256 : 128;
+    return owned > (is_deep ? 128U : 320U) ? ITEMS_PER_UNIT : 384;
+}
+
 static ts_status size_with_halos(const ts_engine *engine, ts_trim trim, ts_path *path, ts_error *error) {
     uint32_t total = count_vertices(engine).total, rounds = patches_per_unit(engine, path, trim);
     uint32_t patches = rounds * engine->store->device->group_units;
     if (!engine->def.patch_vertices && (rounds > MOST_GROUPS_PER_UNIT || engine->store->body_count > patches))
         return TS_FAIL(error, TS_BAD_INPUT, "%u vertices are more than the device can keep in its registers", total);
     uint32_t owned = owned_for(engine, total, patches);
-    uint32_t group = rounds > 1 ? ITEMS_PER_UNIT / rounds : owned > 320 ? ITEMS_PER_UNIT : owned > 16 ? 384 : 128;
-    set_sizes(engine, within(owned, SMALLEST_RESIDENT_PATCH, UINT32_MAX), group * trim.group / 4 / TS_CHUNK * TS_CHUNK,
-              path);
+    const bool is_deep = has_stars(engine);
+    const uint32_t group = rounds > 1 ? ITEMS_PER_UNIT / rounds : lone_group(owned, is_deep);
+    set_sizes(engine, within(owned, is_deep ? SMALLEST_SMOOTHED_PATCH : SMALLEST_RESIDENT_PATCH, UINT32_MAX),
+              group * trim.group / 4 / TS_CHUNK * TS_CHUNK, path);
     return TS_OK;
 }
 

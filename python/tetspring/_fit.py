@@ -15,6 +15,7 @@ from ._uncertainty import are_correlated, noise_of, uncertainty_of
 from ._unknowns import Unknowns
 
 NOTABLE_SHIFT = 0.01  # of a value, by the error of the step
+MOST_REFINEMENTS = 2  # of a step that shifts a value so much; each doubles the time of a batch
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,8 @@ def _doubts(search: Search, best: Evaluation, noise: Floats, is_noise_given: boo
         yield "the misfit is no random noise: the scene or the guesses are off, and the errors too small"
 
 
-def _report(search: Search, data: Measurements, best: Evaluation, noise: Floats, is_given: bool) -> Fit:
+def _report(search: Search, data: Measurements, best: Evaluation, noise: Floats, is_given: bool) -> tuple[Fit, bool]:
+    """Also gives whether the step's error is notable."""
     keys, trials, has_value = search.unknowns.keys, search.trials, np.isfinite(data.values)
     slopes, is_rough = (best.slopes / noise)[:, has_value].T, search.rough_keys(best, noise)
     effects, found = np.linalg.norm(slopes, axis=0), uncertainty_of(slopes * ~is_rough)
@@ -101,12 +103,12 @@ def _report(search: Search, data: Measurements, best: Evaluation, noise: Floats,
         (finer,) = trials.run([values], len(data.values), [trials.step / 2])
         change = np.nan_to_num((best.simulated - finer) / noise)[has_value]
         shifts = np.linalg.lstsq(slopes * np.isfinite(errors), change, rcond=None)[0]
-        warnings += [
-            f"half the step would change {key} by {shift:+.1%}: set solver.step below {trials.step:.2g}"
-            for key, shift, error in zip(keys, shifts, found.errors, strict=True)
-            if abs(shift) > max(2 * error, NOTABLE_SHIFT)
-        ]
-    return Fit(
+    is_shifted = abs(shifts) > np.maximum(2 * found.errors, NOTABLE_SHIFT)
+    warnings += [
+        f"half the step would change {keys[index]} by {shifts[index]:+.1%}: set solver.step below {trials.step:.2g}"
+        for index in np.flatnonzero(is_shifted)
+    ]
+    report = Fit(
         values=dict(zip(keys, values.tolist(), strict=True)),
         errors=dict(zip(keys, errors.tolist(), strict=True)),
         correlation=found.correlation,
@@ -119,6 +121,19 @@ def _report(search: Search, data: Measurements, best: Evaluation, noise: Floats,
         step_shifts=dict(zip(keys, (shifts * search.unknowns.slopes(best.point)).tolist(), strict=True)),
         batches=trials.batches,
     )
+    return report, bool(is_shifted.any())
+
+
+def _weigh_columns(search: Search, best: Evaluation, scales: Floats, used: Floats) -> tuple[Evaluation, Floats]:
+    """Estimates their noise. Those that are noisier than the search took them to be must count for less."""
+
+    def estimate(at: Evaluation) -> Floats:
+        return noise_of(at.simulated - search.measured, search.trials.units, scales, len(at.point))
+
+    noise = estimate(best)
+    if (noise / used).max() > 1.2 * (noise / used).min():
+        best = search.solve(best.point, len(search.measured), noise)
+    return best, estimate(best)
 
 
 def fit(
@@ -150,12 +165,13 @@ def fit(
     if not settle:
         trials.choose_step(unknowns.guesses)
     scales = _scales(data, trials.units)
-    best = search.find(scales if given_noise is None else given_noise)
-    if given_noise is not None:
-        return _report(search, data, best, given_noise, True)
-    # Columns that are noisier than others must count for less.
-    estimate = noise_of(best.simulated - data.values, trials.units, scales, len(guesses))
-    if (estimate / scales).max() > 1.2 * (estimate / scales).min():
-        best = search.solve(best.point, rows, estimate)
-        estimate = noise_of(best.simulated - data.values, trials.units, scales, len(guesses))
-    return _report(search, data, best, estimate, False)
+    weights = scales if given_noise is None else given_noise
+    best, refinements = search.find(weights), 0
+    while True:
+        if given_noise is None:
+            best, weights = _weigh_columns(search, best, scales, weights)
+        report, is_step_long = _report(search, data, best, weights, given_noise is not None)
+        if not (is_step_long and trials.step) or trials.has_scenes_step or refinements == MOST_REFINEMENTS:
+            return report
+        trials.step, refinements = trials.step / 2, refinements + 1
+        best = search.solve(best.point, rows, weights)

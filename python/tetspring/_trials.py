@@ -38,6 +38,7 @@ class Trials:
         frames = times * scene.fps
         self.times = np.where(abs(frames - frames.round()) < 0.01, frames.round() / scene.fps, times)
         self.step: float | None = None
+        self.has_scenes_step = False  # and not one that was chosen here
         self.batches = 0
         self.failure = ""  # the last
         self._deformed_share = 1.0  # the shortest automatic step in the motion, over the first
@@ -57,7 +58,7 @@ class Trials:
         limit = simulation.world_info().shortest_step
         self._deformed_share = limit / first
         own, frame = self.scene.step, 1 / self.scene.fps
-        keeps_own = own is not None and own <= LONGEST_STEP_SHARE * limit
+        self.has_scenes_step = keeps_own = own is not None and own <= LONGEST_STEP_SHARE * limit
         wanted = min(own if own and keeps_own else STEP_SHARE * limit, self.step or math.inf)
         is_first, self.step = self.step is None, frame / math.ceil(frame / wanted * (1 - 1e-12))
         if is_first and not keeps_own:

@@ -26,6 +26,13 @@ enum { FIT_STRIDE = TS_FIT_BYTES / sizeof(wide_scalar) };
 #define FIT_BUNCH 1
 #endif
 
+/* A GPU gives each axis work-items of its own. A CPU's one would only load each member three times. */
+#ifdef LANES
+#define AXES_AT_ONCE 3
+#else
+#define AXES_AT_ONCE 1
+#endif
+
 #define DAMPING_PARAMETERS BLOCK_PARAMETERS, global wide_scalar *fits
 
 /* A body at the end of a segment. */
@@ -103,18 +110,20 @@ INLINE void fit_blocks(const View *view, const Segment *segment, local wide_scal
         const long3 centre = as_long3(position_at(view, segment->side, segment->body_vertex + block.centre));
         if (get_local_id(0) == 0)
             *centre_of(segment, number) = centre;
-        EACH_LANE(item, 3 * TS_FIT_LANES) {
-            const uint axis = item / TS_FIT_LANES, lane = item % TS_FIT_LANES;
-            wide sums[AXIS_SUMS] = {0};
+        EACH_LANE(item, 3 / AXES_AT_ONCE * TS_FIT_LANES) {
+            const uint axis = AXES_AT_ONCE > 1 ? 0 : item / TS_FIT_LANES, lane = item % TS_FIT_LANES;
+            wide sums[AXES_AT_ONCE * AXIS_SUMS] = {0};
             ROLLED for (uint first = lane; first < block.member_count; first += FIT_BUNCH * TS_FIT_LANES) {
                 Members of[FIT_BUNCH];
                 UNROLLED for (uint i = 0; i < FIT_BUNCH; i++)
                     load_members(view, &block, segment->members, segment->body_vertex, segment->side,
                                  first + i * TS_FIT_LANES, of + i);
-                UNROLLED for (uint i = 0; i < FIT_BUNCH; i++)
-                    add_axis(view, segment, &block, centre, axis, of + i, sums);
+                UNROLLED for (uint i = 0; i < FIT_BUNCH; i++) {
+                    UNROLLED for (uint on = 0; on < AXES_AT_ONCE; on++)
+                        add_axis(view, segment, &block, centre, axis + on, of + i, sums + on * AXIS_SUMS);
+                }
             }
-            UNROLLED for (uint i = 0; i < AXIS_SUMS; i++)
+            UNROLLED for (uint i = 0; i < AXES_AT_ONCE * AXIS_SUMS; i++)
                 store_lanes(sums[i], memory + (axis * AXIS_SUMS + i) * FIT_ROW + lane);
         }
         group_barrier(CLK_LOCAL_MEM_FENCE);

@@ -5,7 +5,7 @@
 #ifdef PRECISE
 #undef LIST_TEAMS
 #elif defined LIST_TEAMS
-#define BUNCH 8
+#define BUNCH 9                            /* a vertex inside a box has 6 or 18 neighbours */
 #elif defined ON_NVIDIA || !defined ON_GPU /* AMD's GPUs have too few registers */
 #define BUNCH 3
 #endif

@@ -159,6 +159,9 @@ def list_cases() -> Iterator[SceneCase]:
     for path in sorted(EXAMPLES.glob("*.yaml")):
         yield SceneCase(path.stem, example(path.stem))
 
+    linear = overrides("bodies.0.element=linear")
+    yield SceneCase("crawler-linear", example("crawler"), linear)
+
     no_contact = overrides("bodies.0.self_collision=false")
     for name, drive in ("finger", "bodies.0.pressure"), ("flag", "wind"):
         yield SceneCase(f"{name}-passive", example(name), no_contact + overrides(f"{drive}=null"))
@@ -184,6 +187,7 @@ def list_cases() -> Iterator[SceneCase]:
     yield large("sweep-4096-plain", cube_of_sweeps, (*variants, "--fps", "1", *undamped), "sweep", 4096)
     yield large("sweep-4096-usual", cube_of_sweeps, variants, "sweep", 4096)
     yield large("crawlers-4096", example("crawler"), (), "control", 4096)
+    yield large("crawlers-4096-linear", example("crawler"), linear, "control", 4096)
 
     piles = [(f"pile-{side**3}", partial(pile, side)) for side in (2, 4)]
     for name, make in piles + [(f"drape-{cells}", partial(drape, cells)) for cells in (128, 256, 512)]:

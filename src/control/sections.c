@@ -247,8 +247,7 @@ static ts_status archive_elements(const ts_transcript *self, const ts_world *wor
         if (body->element != TS_ELEMENT_AUTO && body->element != saved)
             return TS_FAIL(error, TS_BAD_INPUT, "it is of another scene, where body '%s' has `element: %s`", body->name,
                            was_smoothed ? "smoothed" : "linear");
-        if (world->scene->bodies[i].element == saved ||
-            (ts_asks_for_smoothing(body) || topology->has_slivers) != was_smoothed)
+        if (world->scene->bodies[i].element == saved || ts_asks_for_smoothing(body) != was_smoothed)
             body->element = saved;
     }
     return ts_archive_status(self->archive, error);

@@ -84,7 +84,7 @@ ts_status ts_lists_allocate(ts_topology *topology, uint32_t kind, size_t count, 
 ts_units ts_choose_units(const ts_body *body, ts_material_def *materials);
 ts_material_def ts_layer_in_units(const ts_material_def *layer, const ts_units *units);
 /* smoothing.c */
-/* Whether its materials or its `element` ask for nodal strain. Slivers may do so too. */
+/* Whether its materials or its `element` ask for nodal strain. */
 bool ts_asks_for_smoothing(const ts_body *body);
 /* The Lame constants that a smoothed tet of this material keeps for itself. */
 void ts_kept_lame_constants(const ts_material_def *material, double *mu, double *lambda);

@@ -7,10 +7,9 @@
 #include "base/parallel.h"
 #include "model/build.h"
 
-#define KEPT_SHARE 0.35        /* of the shear modulus */
-#define POOLED_FLATNESS 0.05   /* below which a tet may count as a sliver */
-#define POOLED_VOLUME 0.125    /* of the largest tet at a corner, below which it does so there */
-#define FORCING_FLATNESS 0.002 /* a sliver below this makes `auto` smooth */
+#define KEPT_SHARE 0.35      /* of the shear modulus */
+#define POOLED_FLATNESS 0.05 /* below which a tet may count as a sliver */
+#define POOLED_VOLUME 0.125  /* of the largest tet at a corner, below which it does so there */
 
 enum { EIGHTHS = 8 }; /* a tet that is no sliver gives one to each pool at its corners */
 
@@ -72,7 +71,6 @@ static ts_status find_slivers(ts_build *build, ts_error *error) {
         }
         build->sliver_corners[i / 4] |= (uint8_t)(1 << i % 4);
         build->pools_slivers[mesh->tets[i]] = true;
-        build->topology->has_slivers |= job.flatnesses[i / 4] < FORCING_FLATNESS;
     }
     return TS_OK;
 }
@@ -110,11 +108,10 @@ static ts_status keep_shares(ts_build *build, ts_error *error) {
 }
 
 ts_status ts_choose_smoothing(ts_build *build, ts_error *error) {
-    ts_topology *topology = build->topology;
     build->body = build->whole;
-    if (!build->whole.mesh->tet_count || build->whole.element == TS_ELEMENT_LINEAR)
+    build->topology->is_smoothed = ts_asks_for_smoothing(&build->whole);
+    if (!build->topology->is_smoothed)
         return TS_OK;
     TS_TRY(find_slivers(build, error));
-    topology->is_smoothed = ts_asks_for_smoothing(&build->whole) || topology->has_slivers;
-    return topology->is_smoothed ? keep_shares(build, error) : TS_OK;
+    return keep_shares(build, error);
 }

@@ -69,9 +69,9 @@ typedef struct ts_topology {
     ts_springs springs[TS_KINDS];
     ts_springs bundled[TS_TABLES]; /* the same springs, as patches have them */
     ts_force_scales scales, bundled_scales;
-    uint32_t features;             /* but for which elastic tables there are */
-    bool is_smoothed, has_slivers; /* the second is not looked for in a body of linear elements */
-    size_t simulated;              /* vertices */
+    uint32_t features; /* but for which elastic tables there are */
+    bool is_smoothed;
+    size_t simulated; /* vertices */
     double *mass, *damping, *drag;
     double *stiffness_bound, *viscosity_bound, *bending_bound; /* row sums; the last may be NULL */
     uint32_t *piece;

@@ -102,6 +102,21 @@ static void each_region_shows_its_own_stress(void **state) {
     }
 }
 
+static uint64_t hash_with(ts_element_kind element) {
+    ts_scene *scene = new_scene((scene_setup){0});
+    add_body(scene, cube_mesh(side, 2), data_sheet(1e5, 0.2), (placement){.element = element});
+    add_pin(scene, slab(0, 0), TS_AXIS_ALL);
+    ts_sim *sim = start(scene);
+    run_frames(sim, 1);
+    return read_hash(sim, 0);
+}
+
+static void a_solid_that_is_no_rubber_is_smoothed_too(void **state) {
+    (void)state;
+    assert_int_equal(hash_with(TS_ELEMENT_AUTO), hash_with(TS_ELEMENT_SMOOTHED));
+    assert_int_not_equal(hash_with(TS_ELEMENT_AUTO), hash_with(TS_ELEMENT_LINEAR));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         staged_case("Yeoh", force_and_fields_follow_the_law, &yeoh),
@@ -109,6 +124,7 @@ int main(void) {
         staged_test(the_step_follows_the_stiffening),
         staged_test(a_new_modulus_scales_the_whole_law),
         staged_test(each_region_shows_its_own_stress),
+        staged_test(a_solid_that_is_no_rubber_is_smoothed_too),
     };
     return run_staged_tests(tests);
 }

@@ -80,8 +80,8 @@ def _doubts(search: Search, best: Evaluation, noise: Floats, is_noise_given: boo
         yield "the misfit is no random noise: the scene or the guesses are off, and the errors too small"
 
 
-def _report(search: Search, data: Measurements, best: Evaluation, noise: Floats, is_given: bool) -> tuple[Fit, bool]:
-    """Also gives whether the step's error is notable."""
+def _report(search: Search, data: Measurements, best: Evaluation, noise: Floats, is_given: bool) -> tuple[Fit, Floats]:
+    """Also gives how far half the step would move the point: nowhere, unless that is notable."""
     keys, trials, has_value = search.unknowns.keys, search.trials, np.isfinite(data.values)
     slopes, is_rough = (best.slopes / noise)[:, has_value].T, search.rough_keys(best, noise)
     effects, found = np.linalg.norm(slopes, axis=0), uncertainty_of(slopes * ~is_rough)
@@ -121,7 +121,7 @@ def _report(search: Search, data: Measurements, best: Evaluation, noise: Floats,
         step_shifts=dict(zip(keys, (shifts * search.unknowns.slopes(best.point)).tolist(), strict=True)),
         batches=trials.batches,
     )
-    return report, bool(is_shifted.any())
+    return report, shifts * is_shifted.any()
 
 
 def _weigh_columns(search: Search, best: Evaluation, scales: Floats, used: Floats) -> tuple[Evaluation, Floats]:
@@ -170,8 +170,8 @@ def fit(
     while True:
         if given_noise is None:
             best, weights = _weigh_columns(search, best, scales, weights)
-        report, is_step_long = _report(search, data, best, weights, given_noise is not None)
-        if not (is_step_long and trials.step) or trials.has_scenes_step or refinements == MOST_REFINEMENTS:
+        report, shifts = _report(search, data, best, weights, given_noise is not None)
+        if not (shifts.any() and trials.step) or trials.has_scenes_step or refinements == MOST_REFINEMENTS:
             return report
         trials.step, refinements = trials.step / 2, refinements + 1
-        best = search.solve(best.point, rows, weights)
+        best = search.solve((best.point + shifts).clip(unknowns.low, unknowns.high), rows, weights)

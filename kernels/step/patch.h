@@ -5,7 +5,8 @@
 #ifdef PRECISE
 #undef LIST_TEAMS
 #elif defined LIST_TEAMS
-#define BUNCH 9                            /* a vertex inside a box has 6 or 18 neighbours */
+/* A vertex inside a box has 6 or 18 neighbours. With muscles, whose kernel is short of registers, 8 is faster. */
+#define BUNCH (FEATURES & TS_HAS_KIND << TS_NODAL_FIBRES ? 8 : 9)
 #elif defined ON_NVIDIA || !defined ON_GPU /* AMD's GPUs have too few registers */
 #define BUNCH 3
 #endif

@@ -18,7 +18,7 @@ YOUNG, POISSON, DENSITY, THICKNESS, RADIUS = 2e6, 0.3, 400, 0.0005, 0.2
 
 rows = [line.split() for line in Path(sys.argv[1]).read_text().splitlines()]
 points = np.array([row[1:4] for row in rows if row[:1] == ["v"]], float)
-faces = np.array([row[1:4] for row in rows if row[:1] == ["f"]], int) - 1
+faces = np.array([[corner.partition("/")[0] for corner in row[1:4]] for row in rows if row[:1] == ["f"]], int) - 1
 cell = 1 / (len(points) ** 0.5 - 1)
 
 warp.set_device("cpu")

@@ -42,7 +42,9 @@ static ts_status bind(const ts_contact *contact, cl_kernel kernel, ts_error *err
                          TS_ARG(contact->buffers.counters));
 }
 
-static ts_status bind_extension(const ts_contact *contact, cl_kernel kernel, ts_error *error) {
+/* For a kernel that can also extend the list of pairs. */
+static ts_status bind_extending(const ts_contact *contact, cl_kernel kernel, ts_error *error) {
+    TS_TRY(bind(contact, kernel, error));
     return TS_KERNEL_SET(kernel, TS_CONTACT_ARGUMENT, error, TS_ARG(contact->bvh.nodes), TS_ARG(contact->bvh.faces),
                          TS_ARG(contact->buffers.sole_owners), TS_ARG(contact->bvh.starts),
                          TS_ARG(contact->buffers.spheres), TS_ARG(contact->buffers.sweeps),
@@ -51,14 +53,11 @@ static ts_status bind_extension(const ts_contact *contact, cl_kernel kernel, ts_
 }
 
 ts_status ts_contact_bind(const ts_contact *contact, ts_error *error) {
-    for (size_t i = 0; i <= TS_CONTACT_KERNELS; i++) {
-        cl_kernel kernel = i < TS_CONTACT_KERNELS ? contact->kernels[i] : contact->steps;
-        if (kernel)
-            TS_TRY(bind(contact, kernel, error));
-        if (kernel && (i == TS_TAKE_PASS || i == TS_EXTEND_LIST || i == TS_CONTACT_KERNELS))
-            TS_TRY(bind_extension(contact, kernel, error));
-    }
-    return TS_OK;
+    for (size_t i = 0; i < TS_CONTACT_KERNELS; i++)
+        if (contact->kernels[i])
+            TS_TRY((i == TS_TAKE_PASS || i == TS_EXTEND_LIST ? bind_extending : bind)(contact, contact->kernels[i],
+                                                                                      error));
+    return contact->steps ? bind_extending(contact, contact->steps, error) : TS_OK;
 }
 
 ts_status ts_contact_launch(ts_contact *contact, ts_contact_kernel kernel, size_t items, const ts_argument *arguments,
@@ -128,13 +127,11 @@ static ts_status make_kernels(ts_contact *contact, ts_error *error) {
     ts_store *store = contact->store;
     const ts_device *device = store->device;
     TS_SCRATCH(scratch);
-    char *options = "-cl-denorms-are-zero";
+    char *options = "";
+    const uint32_t used =
+        ~0U << TS_TOUCH_SLOTS_SHIFT | TS_HAS_PRECISE | TS_HAS_ATTACHMENTS | TS_HAS_OBSTACLES | TS_HAS_JOINTS;
     contact->is_joined = ts_can_join_groups(contact->engine);
-    if (device->info.is_gpu)
-        TS_TRY(ts_pool_print(&scratch, &options, error, "-DON_GPU -DFEATURES=%u%s",
-                             store->sizes.features & (~0U << TS_TOUCH_SLOTS_SHIFT | TS_HAS_PRECISE |
-                                                      TS_HAS_ATTACHMENTS | TS_HAS_OBSTACLES | TS_HAS_JOINTS),
-                             device->is_nvidia ? " -DON_NVIDIA" : ""));
+    TS_TRY(ts_add_device_options(device, store->sizes.features & used, &scratch, &options, error));
     if (contact->is_joined)
         TS_TRY(ts_pool_print(&scratch, &options, error, "%s -DJOINED=%d%s", options, TS_JOINED_GROUP,
                              ts_wait_options(device)));

@@ -125,7 +125,6 @@ static ts_status make_steps(ts_joints *joints, const char *options, cl_uint firs
     return bind(joints, step->kernel, first, TS_JOINT_BUFFERS, error);
 }
 
-/* On a CPU it treats tiny numbers as the step's program does, so that both round alike. */
 static ts_status make_kernel(const ts_engine *engine, ts_joints *joints, ts_error *error) {
     const ts_device *device = joints->store->device;
     /* PoCL takes many minutes to compile so many barriers. */
@@ -136,12 +135,9 @@ static ts_status make_kernel(const ts_engine *engine, ts_joints *joints, ts_erro
     const bool has_room =
         joints->islands.count <= device->group_units && device->info.max_work_group >= (size_t)2 * TS_JOINT_LANES;
     joints->group = is_alone ? 1 : has_room ? 2 * TS_JOINT_LANES : TS_JOINT_LANES;
-
-    TS_TRY(ts_pool_print(&scratch, &options, error, "%s%s%s", device->has_double ? "-DWIDE_IS_DOUBLE" : "",
-                         is_alone ? " -DALONE" : "", device->info.is_gpu ? "" : " -cl-denorms-are-zero"));
-    if (device->info.is_gpu)
-        TS_TRY(ts_pool_print(&scratch, &options, error, "%s -DON_GPU -DFEATURES=%u%s", options,
-                             joints->store->sizes.features, device->is_nvidia ? " -DON_NVIDIA" : ""));
+    TS_TRY(ts_pool_print(&scratch, &options, error, "%s%s", device->has_double ? "-DWIDE_IS_DOUBLE" : "",
+                         is_alone ? " -DALONE" : ""));
+    TS_TRY(ts_add_device_options(device, joints->store->sizes.features, &scratch, &options, error));
     TS_TRY(ts_store_kernel(joints->store, "joints/joints.cl", options, "take_joints", &joints->kernel, error));
     return bind(joints, joints->kernel, TS_STORE_ARGUMENTS + 1, TS_JOINT_BUFFERS - 1, error);
 }

@@ -130,6 +130,10 @@ ts_status ts_bind_damping(const ts_store *store, cl_kernel kernel, cl_uint first
 size_t ts_step_local_bytes(const ts_engine *engine);
 /* Whether the engine has a program for this precision. */
 bool ts_has_world_in(const ts_store *store, bool double_precision);
+/* A GPU gets a program for these features. On a CPU compiling costs more than that saves, and all programs must treat
+ * tiny numbers alike. */
+ts_status ts_add_device_options(const ts_device *device, uint32_t features, ts_pool *pool, char **options,
+                                ts_error *error);
 /* For a program whose work-groups wait for each other. */
 const char *ts_wait_options(const ts_device *device);
 /* For a program that takes steps: see kernels/terms/teams.h. */

@@ -132,7 +132,15 @@ static uint32_t serial_features(uint32_t features) {
            (features & solid ? solid : 0) | (features & cloth ? cloth : 0);
 }
 
-/* For every program of the path. A GPU gets them for its features. Elsewhere compiling costs more than that saves. */
+ts_status ts_add_device_options(const ts_device *device, uint32_t features, ts_pool *pool, char **options,
+                                ts_error *error) {
+    if (!device->info.is_gpu)
+        return ts_pool_print(pool, options, error, "%s -cl-denorms-are-zero", *options);
+    return ts_pool_print(pool, options, error, "%s -DON_GPU -DFEATURES=%u%s", *options, features,
+                         device->is_nvidia ? " -DON_NVIDIA" : "");
+}
+
+/* For every program of the path. */
 static ts_status path_options(const ts_engine *engine, ts_pool *pool, char **options, ts_error *error) {
     const ts_device *device = engine->store->device;
     cl_uint lanes = 0;
@@ -143,10 +151,7 @@ static ts_status path_options(const ts_engine *engine, ts_pool *pool, char **opt
                          : lanes >= 16           ? "-DLANES=16"
                                                  : "-DLANES=8",
                          device->has_double ? " -DWIDE_IS_DOUBLE" : ""));
-    if (!device->info.is_gpu)
-        return ts_pool_print(pool, options, error, "%s -cl-denorms-are-zero", *options);
-    return ts_pool_print(pool, options, error, "%s -DON_GPU -DFEATURES=%u%s", *options, engine->store->sizes.features,
-                         device->is_nvidia ? " -DON_NVIDIA" : "");
+    return ts_add_device_options(device, engine->store->sizes.features, pool, options, error);
 }
 
 bool ts_keeps_vertices_in_registers(const ts_engine *engine) {

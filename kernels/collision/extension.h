@@ -161,8 +161,10 @@ INLINE void meet_leaves(const Surfaces *all, const Extension *with, uint phase, 
     if (!encounter(all, with->faces, one, another, &met) || met.owner->flags & TS_OWNER_COLLIDER)
         return;
     const uint corners = renewed_corners(with, met.face), others = renewed_corners(with, met.other);
+    if (corners && others && one >= another)
+        return;
     const uint pairs = candidates_of(all, &met, true) & feature_pairs_at(corners, others);
-    if (!pairs || (corners && others && one >= another))
+    if (!pairs)
         return;
     global uint2 *entry = enqueue(all, with, phase + 1, popcount(pairs));
     EACH_BIT(which, entry ? pairs : 0) *entry++ =

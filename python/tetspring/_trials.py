@@ -58,10 +58,10 @@ class Trials:
         limit = simulation.world_info().shortest_step
         self._deformed_share = limit / first
         own, frame = self.scene.step, 1 / self.scene.fps
-        self.has_scenes_step = keeps_own = own is not None and own <= LONGEST_STEP_SHARE * limit
-        wanted = min(own if own and keeps_own else STEP_SHARE * limit, self.step or math.inf)
+        self.has_scenes_step = own is not None and own <= LONGEST_STEP_SHARE * limit
+        wanted = min(own if own and self.has_scenes_step else STEP_SHARE * limit, self.step or math.inf)
         is_first, self.step = self.step is None, frame / math.ceil(frame / wanted * (1 - 1e-12))
-        if is_first and not keeps_own:
+        if is_first and not self.has_scenes_step:
             self._refine_step(values, self.step)
 
     def _refine_step(self, values: Floats, step: float) -> None:

@@ -4,8 +4,6 @@
 
 #include "kernels/common/records.h"
 
-enum { TS_JOINT_LOCAL_BYTES = 9600 }; /* that a kernel with their phase declares */
-
 /* A number of 48 bits. */
 typedef struct ts_split {
     float high, low;
@@ -24,5 +22,11 @@ typedef struct ts_tie_state {
     float impulse[3]; /* since the start of the interval */
     float opening;    /* m */
 } ts_tie_state;
+
+/* Where `resident` has a node in a patch's registers: see kernels/step/node_mail.h. What goes each way has a sector of
+ * the cache to itself. */
+typedef struct ts_node_mail {
+    uint32_t start[4][4], velocity[8], force[8];
+} ts_node_mail;
 
 #endif

@@ -41,6 +41,7 @@ typedef struct ts_attachment {
     float arm[3][3];               /* from that pin's pivot, at rest */
     float load[3], load_change[3]; /* N at the start of the interval, and its change by the end */
     float impulse[3], work;        /* since the start of the interval */
+    uint32_t node;                 /* 1 + its index, if joints act on the vertex; or 0 */
 } ts_attachment;
 
 /* ---- Bodies and worlds ---- */

@@ -1,4 +1,5 @@
-/* Vectors, turns and wrenches, in double precision where the device has it. */
+/* Vectors, turns and wrenches, in double precision where the device has it. As in lanes.h, each fma is spelled out, so
+ * that every kernel with the joints' phase rounds alike. */
 #include "kernels/common/joint_state.h"
 #include "kernels/common/wide.h"
 
@@ -6,10 +7,12 @@ typedef wide_scalar scalar;
 #ifdef WIDE_IS_DOUBLE
 typedef double3 wide3;
 typedef double4 wide4;
+typedef double8 wide8;
 #define to_wide3 convert_double3
 #else
 typedef float3 wide3;
 typedef float4 wide4;
+typedef float8 wide8;
 #define to_wide3 convert_float3
 #endif
 
@@ -39,34 +42,79 @@ INLINE void store_split3(wide3 vector, global ts_split *numbers) {
     numbers[2] = split_of(vector.z);
 }
 
-INLINE scalar size_of(wide3 a) {
-    return sqrt(dot(a, a));
+/* a * b + c, axis by axis. Either factor may be a number. */
+#define product_plus(a, b, c) fused_on_axes((wide3)(a), (wide3)(b), c)
+
+INLINE wide3 fused_on_axes(wide3 a, wide3 b, wide3 c) {
+    return fma(a.xyzz, b.xyzz, c.xyzz).xyz;
 }
 
-INLINE wide3 unit_of(wide3 a) {
-    return a * (1 / (size_of(a) + (scalar)1e-30f));
+INLINE scalar dotted(wide3 a, wide3 b) {
+    return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
 }
 
-INLINE wide3 turned(wide4 turn, wide3 a) {
-    return a + 2 * cross(turn.xyz, cross(turn.xyz, a) + turn.w * a);
+/* a x b + c */
+INLINE wide3 crossed_plus(wide3 a, wide3 b, wide3 c) {
+    return product_plus(a.yzx, b.zxy, product_plus(-a.zxy, b.yzx, c));
 }
 
-INLINE wide3 turned_back(wide4 turn, wide3 a) {
-    return turned((wide4)(-turn.xyz, turn.w), a);
+INLINE wide3 crossed(wide3 a, wide3 b) {
+    return product_plus(a.yzx, b.zxy, -(a.zxy * b.yzx));
 }
 
-/* After a further turn about `angles`, by their length. Its series is cut where a step's turn cannot tell. */
-INLINE wide4 turned_on(wide4 turn, wide3 angles) {
-    const wide3 tangent = angles * ((scalar)0.5f + dot(angles, angles) / 24);
-    const wide4 next = (wide4)(turn.xyz + turn.w * tangent + cross(tangent, turn.xyz), turn.w - dot(tangent, turn.xyz));
-    return next * wide_inverse_root(dot(next, next));
+/* It is finite even for a vector of 0. */
+INLINE scalar per_size_of(wide3 a) {
+    return wide_inverse_root(dotted(a, a) + (scalar)1e-36f);
+}
+
+typedef struct {
+    wide3 x, y, z; /* its rows */
+} Matrix;
+
+INLINE Matrix load_matrix(global const float *floats) {
+    return (Matrix){load_wide3(floats), load_wide3(floats + 3), load_wide3(floats + 6)};
+}
+
+INLINE wide3 matrix_times(Matrix matrix, wide3 a) {
+    return (wide3)(dotted(matrix.x, a), dotted(matrix.y, a), dotted(matrix.z, a));
+}
+
+INLINE wide3 transpose_times(Matrix matrix, wide3 a) {
+    return product_plus(matrix.x, a.x, product_plus(matrix.y, a.y, matrix.z * a.z));
 }
 
 /* A tensor of a body at time 0, turned with it, times a vector. */
-INLINE wide3 times_turned(global const float *tensor, wide4 turn, wide3 a) {
-    const wide3 own = turned_back(turn, a);
-    return turned(turn, (wide3)(dot(load_wide3(tensor), own), dot(load_wide3(tensor + 3), own),
-                                dot(load_wide3(tensor + 6), own)));
+INLINE wide3 turned_times(Matrix tensor, Matrix rotation, wide3 a) {
+    return matrix_times(rotation, matrix_times(tensor, transpose_times(rotation, a)));
+}
+
+/* Of a unit quaternion. */
+INLINE Matrix rotation_of(wide4 turn) {
+    const wide3 twice = 2 * turn.xyz, squares = twice * turn.xyz, diagonal = 1 - (squares.yzx + squares.zxy);
+    const wide3 beside = twice.yzx * turn.zxy;
+    const wide3 more = product_plus(twice, turn.w, beside), less = product_plus(twice, -turn.w, beside);
+    return (Matrix){(wide3)(diagonal.x, less.z, more.y), (wide3)(more.z, diagonal.y, less.x),
+                    (wide3)(less.y, more.x, diagonal.z)};
+}
+
+/* For a turn about `angles` by their length: the axis times the tangent of half that. Its series is cut where a step's
+ * turn cannot tell. */
+INLINE wide3 half_tangent_of(wide3 angles) {
+    return angles * fma(dotted(angles, angles), (scalar)1 / 24, (scalar)0.5f);
+}
+
+/* A vector as a frame sees it that has turned about `angles`. */
+INLINE wide3 seen_after(wide3 angles, wide3 a) {
+    const wide3 tangent = half_tangent_of(angles), once = crossed(tangent, a);
+    return product_plus(crossed_plus(tangent, once, -once), 2 / (1 + dotted(tangent, tangent)), a);
+}
+
+/* After a further turn about `angles` in its own frame. */
+INLINE wide4 turned_on(wide4 turn, wide3 angles) {
+    const wide3 tangent = half_tangent_of(angles);
+    const wide4 next = (wide4)(crossed_plus(turn.xyz, tangent, product_plus(tangent, turn.w, turn.xyz)),
+                               turn.w - dotted(tangent, turn.xyz));
+    return next * wide_inverse_root(fma(next.w, next.w, dotted(next.xyz, next.xyz)));
 }
 
 /* An impulse and its moment, or a velocity and a spin. */
@@ -74,12 +122,16 @@ typedef struct {
     wide3 linear, angular;
 } Screw;
 
-INLINE Screw screw_at(wide3 arm, wide3 impulse) {
-    return (Screw){impulse, cross(arm, impulse)};
+#define NO_SCREW ((Screw){(wide3)0, (wide3)0})
+
+/* With an impulse more, which acts at `arm`. */
+INLINE Screw screw_with(Screw sum, wide3 arm, wide3 impulse) {
+    return (Screw){sum.linear + impulse, crossed_plus(arm, impulse, sum.angular)};
 }
 
-INLINE Screw screw_sum(Screw a, Screw b) {
-    return (Screw){a.linear + b.linear, a.angular + b.angular};
+/* a * factor + b */
+INLINE Screw screw_plus(Screw a, scalar factor, Screw b) {
+    return (Screw){product_plus(a.linear, factor, b.linear), product_plus(a.angular, factor, b.angular)};
 }
 
 INLINE Screw screw_times(Screw a, scalar factor) {
@@ -87,38 +139,5 @@ INLINE Screw screw_times(Screw a, scalar factor) {
 }
 
 INLINE wide3 velocity_at(Screw motion, wide3 arm) {
-    return motion.linear + cross(motion.angular, arm);
-}
-
-INLINE Screw screw_in(const scalar *numbers) {
-    return (Screw){vload3(0, numbers), vload3(1, numbers)};
-}
-
-INLINE void add_screw(Screw a, scalar *sums) {
-    vstore3(vload3(0, sums) + a.linear, 0, sums);
-    vstore3(vload3(1, sums) + a.angular, 1, sums);
-}
-
-INLINE Screw matrix_times(global const scalar *matrix, Screw a) {
-    scalar rows[6];
-    UNROLLED for (uint i = 0; i < 6; i++) rows[i] =
-        dot(vload3(2 * i, matrix), a.linear) + dot(vload3(2 * i + 1, matrix), a.angular);
-    return screw_in(rows);
-}
-
-/* In place, for a 6 x 6 matrix that is positive definite, by Gauss-Jordan elimination. */
-INLINE void invert(scalar *matrix) {
-    UNROLLED for (uint pivot = 0; pivot < 6; pivot++) {
-        const scalar per_pivot = 1 / matrix[7 * pivot];
-        matrix[7 * pivot] = 1;
-        UNROLLED for (uint column = 0; column < 6; column++) matrix[6 * pivot + column] *= per_pivot;
-        UNROLLED for (uint row = 0; row < 6; row++) {
-            const scalar factor = matrix[6 * row + pivot];
-            if (row == pivot)
-                continue;
-            matrix[6 * row + pivot] = 0;
-            UNROLLED for (uint column = 0; column < 6; column++) matrix[6 * row + column] -=
-                factor * matrix[6 * pivot + column];
-        }
-    }
+    return crossed_plus(motion.angular, arm, motion.linear);
 }

@@ -1,70 +1,12 @@
-/* An island as its work-group sees it: its records, their working memory, and sums over them. */
-#include "kernels/joints/algebra.h"
-#include "kernels/joints/records.h"
+/* An island as its work-group sees it, how the work-items share it, and sums over its lanes. */
+#include "kernels/joints/work.h"
 #include "kernels/step/integrate.h"
 
-/* All positions are those at the start of the step. */
 typedef struct {
-    wide3 position;
-    wide3 free, velocity; /* without the joints' force, and with it */
-    wide3 mobility;       /* 1/kg; 0 along an axis that is held */
-    wide3 force;
-    float3 knock; /* the change of its velocity in the pass of contact */
-} NodeWork;
-
-typedef struct {
-    wide3 position, force;
-    wide3 arm;       /* from a rigid body's centre; or the normal of a triangle */
-    wide3 mobility;  /* of its share of a soft body's mass */
-    wide3 direction; /* of its link's force; or the mass of its tie */
-    float3 leans[3]; /* how each corner of a triangle tilts its height */
-} SiteWork;
-
-typedef struct {
-    scalar force, mobility;
-    scalar gained; /* the length taken in, or the volume added */
-} LinkWork;
-
-/* A vertex of a rigid body that may touch a collider in this step. */
-typedef struct {
-    float4 arm;      /* w: the friction */
-    float4 normal;   /* w: the least speed at which they part */
-    float4 velocity; /* of the collider */
-    float4 slip;     /* at the start of the step. w: the speed at which the dashpot's force equals the push */
-    float4 force, booked;
-    uint place, collider;
-    float mobilities[2]; /* along the normal, and across it */
-} TouchWork;
-
-typedef struct {
-    wide4 turn;
-    wide3 centre, spin; /* the spin of the step before */
-    Screw free;         /* its momentum, were there no pins, joints and colliders */
-    Screw held;         /* what its pins ask for, times their weight */
-    Screw motion;
-    Screw booked; /* of its pins' reaction */
-    scalar
-        mobility[36]; /* the inverse of its inertia, with that of its pins and of the soft sites that are tied to it */
-    uint touch_count, is_pinned;
-    uint lane_touches[TS_JOINT_LANES];
-} RigidWork;
-
-#define FITS(type, bytes) typedef char type##_fits[sizeof(type) <= (bytes) ? 1 : -1]
-FITS(NodeWork, TS_NODE_WORK);
-FITS(SiteWork, TS_SITE_WORK);
-FITS(LinkWork, TS_LINK_WORK);
-FITS(TouchWork, TS_TOUCH_WORK);
-FITS(RigidWork, TS_RIGID_WORK);
-
-enum { MOST_SUMS = 18 };
-
-typedef struct {
-    scalar partial[MOST_SUMS][TS_JOINT_LANES + 1], sums[MOST_SUMS];
     uint moving_round; /* 1 + the last in which something moved by more than the tolerance */
     uint needs_rounds; /* though the island is direct */
+    uint has_stalled;  /* a node's message has failed to come */
 } Board;
-
-FITS(Board, TS_JOINT_LOCAL_BYTES);
 
 typedef struct {
     View view; /* of no body yet */
@@ -78,15 +20,68 @@ typedef struct {
     global const ts_site *sites;
     global const ts_tie *ties;
     global const ts_link *links;
+    global const ts_lane *lanes;
     global const uint *entries;
     global float *state;
-    global RigidWork *rigid_work;
+    WORK RigidWork *rigid_work;
     global TouchWork *touch_work;
-    global NodeWork *node_work;
-    global SiteWork *site_work;
-    global LinkWork *link_work;
+    WORK NodeWork *node_chunks;
+    WORK SiteWork *site_chunks;
+    WORK LaneWork *lane_chunks;
+    WORK LinkWork *link_work;
     local Board *board;
+    global ts_node_mail *mail; /* these two only where the nodes are in other work-groups' registers */
+    uint tag;
 } Island;
+
+#define JOINT_PARAMETERS                                                                                               \
+    global const ts_island *restrict islands, global const ts_rigid *restrict rigids,                                  \
+        global const ts_rigid_vertex *restrict shapes, global const ts_node *restrict nodes,                           \
+        global const ts_site *restrict sites, global const ts_tie *restrict ties,                                      \
+        global const ts_link *restrict links, global const ts_lane *restrict lanes,                                    \
+        global const uint *restrict entries, global float *joint_state, global RigidWork *rigid_work,                  \
+        global TouchWork *touch_work, global NodeWork *node_chunks, global SiteWork *site_chunks,                      \
+        global LaneWork *lane_chunks, global LinkWork *link_work
+
+/* Island `number` after step `step` of its world, in a kernel with BUFFER_PARAMETERS and JOINT_PARAMETERS. */
+#define ISLAND(number, step, is_retake, board)                                                                         \
+    ((Island){WHOLE_VIEW,                                                                                              \
+              islands[number],                                                                                         \
+              step_of(worlds + islands[number].world, step),                                                           \
+              side_before(worlds + islands[number].world, (step) + 1),                                                 \
+              is_retake,                                                                                               \
+              rigids,                                                                                                  \
+              shapes,                                                                                                  \
+              nodes,                                                                                                   \
+              sites,                                                                                                   \
+              ties,                                                                                                    \
+              links,                                                                                                   \
+              lanes,                                                                                                   \
+              entries,                                                                                                 \
+              joint_state,                                                                                             \
+              rigid_work,                                                                                              \
+              touch_work,                                                                                              \
+              node_chunks,                                                                                             \
+              site_chunks,                                                                                             \
+              lane_chunks,                                                                                             \
+              link_work,                                                                                               \
+              board})
+
+INLINE WORK NodeWork *node_work(const Island *island, uint index) {
+    return IN_CHUNKS(NodeWork, island->node_chunks, index);
+}
+
+INLINE WORK SiteWork *site_work(const Island *island, uint index) {
+    return IN_CHUNKS(SiteWork, island->site_chunks, index);
+}
+
+INLINE WORK LaneWork *lane_work(const Island *island, uint index) {
+    return IN_CHUNKS(LaneWork, island->lane_chunks, index);
+}
+
+#ifndef GROUP
+#define GROUP get_local_size(0)
+#endif
 
 /* On a CPU one work-item does it all, and a barrier would only slow the compiler. */
 #ifdef ALONE
@@ -95,38 +90,37 @@ typedef struct {
 #define all_meet() (void)0
 #else
 #define ITEM (uint) get_local_id(0)
-#define ITEMS (uint) get_local_size(0)
+#define ITEMS (uint) GROUP
 #define all_meet() barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
 #endif
 
-/* Every work-item takes all of a range, or its share of it. Shares begin with the last work-item, since the first ones
- * have the lanes. */
-#define EACH_OF(index, range) for (uint index = (range).first; index < (range).first + (range).count; index++)
-#define SHARE_OF(index, range)                                                                                         \
-    for (uint index = (range).first + ITEMS - 1 - ITEM; index < (range).first + (range).count; index += ITEMS)
+/* One work-item takes all of a range, or its share. Shares begin with the first work-item or with the last, so that two
+ * jobs between the same barriers go to different warps, and run at once. */
+#define EACH_OF(index, range) FROM_ON(index, range, 0, 1)
+#define FRONT_SHARE(index, range) FROM_ON(index, range, ITEM, ITEMS)
+#define BACK_SHARE(index, range) FROM_ON(index, range, ITEMS - 1 - ITEM, ITEMS)
+#define FROM_ON(index, range, offset, stride)                                                                          \
+    ROLLED for (uint index = (range).first + (offset); index < (range).first + (range).count; index += (stride))
 
-/* Item i of a sum goes to lane i modulo their number, and the lanes are added in order. So it rounds alike in a
+/* Item i of a sum goes to lane i modulo their number, and the lanes are added in a fixed order. So it rounds alike in a
  * work-group of any size. */
-#define EACH_LANE_OF(lane, count) for (uint lane = ITEM; lane < min((uint)(count), (uint)TS_JOINT_LANES); lane += ITEMS)
-#define IN_LANE(index, lane, count) for (uint index = (lane); index < (count); index += TS_JOINT_LANES)
+#define IN_LANE(index, lane, range) FROM_ON(index, range, (lane).number, TS_JOINT_LANES)
 
-INLINE void put_lane(const Island *island, uint lane, uint width, const scalar *sums) {
-    for (uint i = 0; i < width; i++)
-        island->board->partial[i][lane] = sums[i];
-}
-
-/* Gives every work-item the sums over `count` items. */
-INLINE void add_lanes(const Island *island, uint count, uint width, scalar *sums) {
-    all_meet();
-    for (uint i = ITEM; i < width; i += ITEMS) {
-        scalar sum = 0;
-        IN_BUNCHES for (uint lane = 0; lane < min(count, (uint)TS_JOINT_LANES); lane++) sum +=
-            island->board->partial[i][lane];
-        island->board->sums[i] = sum;
+/* Over the lanes from `first` on that `count` items go to. */
+INLINE scalar sum_lanes_of(const Island *island, uint first, uint count, uint column) {
+    scalar sum = 0;
+    ROLLED for (uint lane = first; lane < first + ts_lanes_for(count); lane += TS_LANE_BUNCH) {
+#ifdef ALONE
+        scalar each[TS_LANE_BUNCH];
+        UNROLLED for (uint i = 0; i < TS_LANE_BUNCH; i++) each[i] = lane_work(island, lane + i)->sums[column].of[0];
+        const wide8 bunch = vload8(0, each);
+#else
+        const wide8 bunch = *(WORK const wide8 *)&lane_work(island, lane)->sums[column];
+#endif
+        const wide4 four = bunch.lo + bunch.hi;
+        sum += (four.x + four.y) + (four.z + four.w);
     }
-    all_meet();
-    for (uint i = 0; i < width; i++)
-        sums[i] = island->board->sums[i];
+    return sum;
 }
 
 INLINE void raise_to(local uint *flag, uint value) {
@@ -140,7 +134,7 @@ INLINE void raise_to(local uint *flag, uint value) {
 /* `change` is that of a velocity, in this round. */
 INLINE void note_change(const Island *island, uint round, wide3 change) {
     const wide3 moved = change * island->step.length;
-    if (!(dot(moved, moved) <= (scalar)island->own.tolerance * island->own.tolerance))
+    if (!(dotted(moved, moved) <= (scalar)island->own.tolerance * island->own.tolerance))
         raise_to(&island->board->moving_round, round + 1);
 }
 
@@ -148,16 +142,12 @@ INLINE View view_of_body(const Island *island, uint body) {
     return view_at(island->view, island->own.world, body);
 }
 
-INLINE wide3 wide_metres_of(const View *view, const Vertex *vertex) {
-    return to_wide3(as_long3(vertex->position)) * (scalar)finest_length(view);
+INLINE wide3 wide_metres_of(const View *view, ulong3 position) {
+    return to_wide3(as_long3(position)) * (scalar)finest_length(view);
 }
 
 /* A vertex that has taken the step, put back to where that began. */
 INLINE void load_taken_back(const Island *island, const View *view, uint index, Vertex *vertex) {
     load_vertex(view, island->side, index, vertex);
     vertex->position -= stride_of(view, island->step.length, vertex->velocity);
-}
-
-INLINE global ts_attachment *attachment_of(const View *view, const Vertex *vertex) {
-    return view->attachments + vertex->attachment - 1;
 }

@@ -14,7 +14,7 @@ typedef struct ts_range {
 /* Bodies that attachments join, or one by itself. It is the work of one work-group. */
 typedef struct ts_island {
     uint32_t world;
-    ts_range rigids, nodes, sites, ties, links;
+    ts_range rigids, nodes, sites, ties, links, rigid_lanes, link_lanes;
     uint32_t fewest_rounds;
     uint32_t is_direct; /* its rigid bodies' own fits solve it exactly, unless one touches or a tied vertex is held */
     float tolerance;    /* m: a round that moves nothing further is the last */
@@ -30,7 +30,7 @@ typedef struct ts_chain {
 typedef struct ts_rigid {
     uint32_t body;
     ts_range vertices; /* in the state */
-    uint32_t first_shape, first_touch;
+    uint32_t first_shape, first_touch, first_lane;
     ts_range entries;
     uint32_t shared_by; /* its sites that are solved, but for those of ties to soft bodies */
     uint32_t state;     /* its first word */
@@ -63,7 +63,7 @@ typedef struct ts_site {
     uint32_t parts[4]; /* its nodes, then TS_NO_PART; or its rigid body */
     float weights[4];  /* of the nodes; or its arm at time 0; or where it is fixed */
     float height;      /* above a triangle */
-    uint32_t tie;      /* for a rigid body's end of a tie to a soft one; else TS_NO_PART */
+    uint32_t partner;  /* of a rigid body's end of a tie to a soft one: the other site. Else TS_NO_PART */
     ts_range fan;      /* in a cavity: among the entries, the two other sites of each of its faces */
 } ts_site;
 
@@ -78,15 +78,25 @@ enum { TS_LINK_TENSION, TS_LINK_PULL, TS_LINK_VOLUME };
 typedef struct ts_link {
     uint32_t kind;
     ts_range sites;
-    uint32_t state;
+    uint32_t first_lane, state;
     float compliance;    /* m/N */
     float start, change; /* of the tension, or of what is taken in or added, over the interval */
     ts_split rest;       /* the length or the volume at time 0 */
 } ts_link;
 
-enum { TS_JOINT_LANES = 64 };
+/* A sum over a rigid body or a link is taken in lanes, which are then added a bunch at a time. */
+typedef struct ts_lane {
+    uint32_t owner, number;
+} ts_lane;
+
+enum { TS_JOINT_LANES = 64, TS_LANE_BUNCH = 8 };
+
+TS_SHARED uint32_t ts_lanes_for(uint32_t items) {
+    return items < TS_JOINT_LANES ? (items + TS_LANE_BUNCH - 1) / TS_LANE_BUNCH * TS_LANE_BUNCH : TS_JOINT_LANES;
+}
 
 /* Bytes of working memory for each, which only the kernel reads. */
-enum { TS_RIGID_WORK = 1280, TS_TOUCH_WORK = 112, TS_NODE_WORK = 192, TS_SITE_WORK = 256, TS_LINK_WORK = 32 };
+enum { TS_RIGID_WORK = 1216, TS_TOUCH_WORK = 112, TS_NODE_WORK = 144, TS_SITE_WORK = 192 };
+enum { TS_LINK_WORK = 32, TS_LANE_WORK = 296 };
 
 #endif

@@ -1,39 +1,42 @@
-/* `resident` in its CPU shape, with joints. Each body is one patch. The work-group of an island's first body steps all
- * its bodies in turn and solves their joints, so it waits for no other. */
-#define ALONE
-#define TAKES_WHOLE_BODIES
+/* `resident` in its GPU shape, with joints, on a device whose work-groups can wait for each other. Behind the patches'
+ * work-groups comes one for each island. It prepares a step while the patches sum their springs, so they wait only for
+ * its rounds. */
+#define BY_MAIL
+#include "kernels/step/resident.h"
+
 #include "kernels/joints/solve.h"
-#include "kernels/step/serial.h"
 
-#define EACH_BODY(body, first) for (uint body = (first); body != TS_NO_PART; body = chains[body].next)
-
-kernel void island_steps(BUFFER_PARAMETERS, ts_launch launch, local uint4 *memory, DAMPING_PARAMETERS, JOINT_PARAMETERS,
-                         global const ts_chain *chains) {
+PATCH_KERNEL void jointed_steps(BUFFER_PARAMETERS, ts_launch launch, local uint4 *memory, DAMPING_PARAMETERS,
+                                global uint4 *halo_buffer, JOINT_PARAMETERS, global ts_node_mail *mail,
+                                uint patch_count) {
     local Board board;
-    const uint world = patches[get_group_id(0)].world, first = patches[get_group_id(0)].body;
-    const View lead = VIEW(world, first);
-    if (passes_halt_on(results, world, launch) || chains[first].follows || !has_own_precision(&lead))
+    if (answers_roll_call(results, launch, halo_buffer))
         return;
-    for (uint index = launch.segment; index < end_of_segments(&lead, launch); index++) {
-        const Span span = span_in(&lead, index, launch);
-        for (uint step = span.first; step < span.first + span.count; step++) {
-            EACH_BODY(body, first) {
-                const View view = VIEW(world, body);
-                const ts_patch patch = patches[view.body->first_patch];
-                if (!view.body->is_rigid && !take_step(&view, &patch, springs, halos, step, memory)) {
-                    halt(results, world, launch, TS_HALT_OVERFLOW);
-                    return;
-                }
-            }
-            if (chains[first].island == TS_NO_PART)
-                continue;
-            const Island island = ISLAND(chains[first].island, step, false, &board);
-            solve_island(&island);
-        }
-        EACH_BODY(body, launch.segments ? first : TS_NO_PART) {
-            const View view = VIEW(world, body);
-            const ts_patch patch = patches[view.body->first_patch];
-            damp_whole(&view, &patch, blocks, members, fits, index, memory);
-        }
+    if (get_group_id(0) < patch_count) {
+        const ts_patch patch = patches[get_group_id(0)];
+        const View view = VIEW(patch.world, patch.body);
+        take_segments(&view, &patch, springs, halos, results, launch, memory, blocks, members, fits, halo_buffer, mail);
+        return;
     }
+    const uint number = get_group_id(0) - patch_count, world = islands[number].world;
+    View view = WHOLE_VIEW;
+    view.world += world;
+    if (passes_halt_on(results, world, launch) || !has_own_precision(&view) || get_local_id(0) >= ITEMS)
+        return;
+    if (ITEM == 0)
+        board.has_stalled = false;
+    ROLLED for (uint index = launch.segment; index < end_of_segments(&view, launch); index++) {
+        const Span span = span_in(&view, index, launch);
+        ROLLED for (uint taken = 0; taken < span.count; taken++) {
+            Island island = ISLAND(number, span.first + taken, false, &board);
+            island.mail = mail;
+            island.tag = first_tag_of(launch, span) + taken;
+            solve_island(&island);
+            all_meet();
+        }
+        if (span.count && !damps_in_launch(&view, launch))
+            break;
+    }
+    if (ITEM == 0 && board.has_stalled)
+        halt(results, world, launch, TS_HALT_STALL);
 }

@@ -1,318 +1,189 @@
-/* A rigid body's step. Its vertices bring it their loads, pins and touches, and are then put where it has gone.
+/* A rigid body's step.
  *
  * Its motion is the weighted least-squares fit to its own momentum, to the soft sites that are tied to it, and with a
  * far greater weight to its pins. So those take no rounds, whatever the masses. */
+#include "kernels/joints/rigid_vertices.h"
 #include "kernels/joints/ties.h"
-#include "kernels/joints/touches.h"
-
-#ifdef WIDE_IS_DOUBLE
-#define PIN_WEIGHT 1e8 /* times its mass */
-#else
-#define PIN_WEIGHT 1e5f
-#endif
-#define PIN_CLOSING_SHARE 0.5f
 
 INLINE global ts_rigid_state *state_of_rigid(const Island *island, uint index) {
     return (global ts_rigid_state *)(island->state + island->rigids[index].state);
 }
 
+INLINE Screw screw_in(WORK const RigidWork *work, uint first) {
+    return (Screw){vload3(0, work->sums + first), vload3(1, work->sums + first)};
+}
+
+INLINE Weights weights_in(WORK const RigidWork *work, uint first) {
+    WORK const scalar *sums = work->sums + first;
+    return (Weights){vload3(0, sums), vload3(1, sums), vload3(2, sums),
+                     vload3(3, sums), vload3(4, sums), vload3(5, sums)};
+}
+
+INLINE void put_weights(WORK LaneWork *lane, uint column, Weights weights) {
+    put_screw(lane, column, (Screw){weights.mass, weights.next});
+    put_screw(lane, column + 6, (Screw){weights.next_squared, weights.last});
+    put_screw(lane, column + 12, (Screw){weights.both, weights.last_squared});
+}
+
+INLINE bool is_pinned(WORK const RigidWork *work) {
+    return work->sums[SUM_PINNED] > 0;
+}
+
+INLINE uint items_in_sum(global const ts_rigid *rigid, WORK const RigidWork *work, uint sum) {
+    if (sum < SUM_PINS)
+        return sum < SUM_TIED ? rigid->vertices.count : rigid->entries.count;
+    if (sum < SUM_IMPULSES)
+        return is_pinned(work) ? rigid->vertices.count : 0;
+    return max(rigid->entries.count, work->sums[SUM_TOUCHES] > 0 ? rigid->vertices.count : 0);
+}
+
+/* Adds up the first `width` columns of each rigid body's lanes, into its sums from `first` on. */
+INLINE void add_rigid_lanes(const Island *island, uint first, uint width) {
+    FRONT_SHARE(item, ((ts_range){0, island->own.rigids.count * width})) {
+        const uint index = island->own.rigids.first + item / width, sum = first + item % width;
+        global const ts_rigid *rigid = island->rigids + index;
+        WORK RigidWork *work = island->rigid_work + index;
+        work->sums[sum] = sum_lanes_of(island, rigid->first_lane, items_in_sum(rigid, work, sum), item % width);
+    }
+}
+
 INLINE void read_rigid(const Island *island, uint index) {
     global const ts_rigid *rigid = island->rigids + index;
     global const ts_rigid_state *state = state_of_rigid(island, index);
-    global RigidWork *work = island->rigid_work + index;
-    work->centre = joined3(state->centre);
-    work->turn = (wide4)(joined3(state->turn), joined(state->turn[3]));
-    work->spin = times_turned(rigid->per_gyration[0], work->turn, joined3(state->angular));
-    work->motion = (Screw){joined3(state->velocity), work->spin};
-    work->free = screw_times((Screw){joined3(state->velocity), joined3(state->angular)}, rigid->mass);
-    work->booked = (Screw){(wide3)0, (wide3)0};
+    WORK RigidWork *work = island->rigid_work + index;
+    const wide4 turn = (wide4)(joined3(state->turn), joined(state->turn[3]));
+    const Matrix rotation = rotation_of(turn);
+    const Screw own = {joined3(state->velocity), joined3(state->angular)};
+    const wide3 centre = joined3(state->centre),
+                spin = turned_times(load_matrix(rigid->per_gyration[0]), rotation, own.angular);
+    work->turn = turn;
+    work->rotation = rotation;
+    work->centre = centre;
+    work->spin = spin;
+    work->motion = (Screw){own.linear, spin};
+    work->free = screw_times(own, rigid->mass);
+    work->booked = NO_SCREW;
+    work->near = colliders_near(island, index);
 }
 
-INLINE wide3 arm_of_vertex(const Island *island, uint rigid, wide4 turn, uint place) {
-    return turned(turn, load_wide3(island->shapes[island->rigids[rigid].first_shape + place].arm));
-}
-
-/* 1 along each axis that a pin holds, else 0. */
-INLINE wide3 held_of(const View *view, const Vertex *vertex) {
-    return vertex->attachment ? to_wide3(-held_axes(attachment_of(view, vertex))) : (wide3)0;
-}
-
-/* Adds the normal equations of a point with a weight for each axis. Along axis a they have six sums, over the products
- * of 1, arm[c] and -arm[b], with a, b, c in cyclic order. */
-INLINE void add_weights(wide3 arm, wide3 weights, scalar *sums) {
-    const wide3 next = arm.zxy, last = -arm.yzx;
-    const wide3 products[6] = {1, next, next * next, last, last * next, last * last};
-    UNROLLED for (uint i = 0; i < 6; i++) vstore3(vload3(i, sums) + weights * products[i], i, sums);
-}
-
-/* The impulse of all that acts on a vertex as it would on a soft body's, but gravity. */
-INLINE float3 impulse_on(const Island *island, const View *view, Vertex *vertex) {
-    const float mass = 1 / vertex->inverse_mass;
-    float3 force = vertex->velocity * (-vertex->drag * mass), drawn = 0;
-    if (has_array(view, TS_ARRAY_EXTERNAL_FORCE))
-        force += as_float4(*in_array(view, TS_ARRAY_EXTERNAL_FORCE, 0, vertex->index)).xyz;
-    if (vertex->attachment) {
-        global ts_attachment *attachment = attachment_of(view, vertex);
-        force += load_on(view, &island->step, attachment, vertex->index);
-        drawn = draw(view, &island->step, attachment, vertex->velocity, vertex) * mass;
-        vstore3(vload3(0, attachment->impulse) + drawn, 0, attachment->impulse);
+/* A soft site brings its mass to its tie, and the rigid body's site keeps that. One that is held has the rigid body's,
+ * and so takes a few rounds. */
+INLINE void weigh_points(const Island *island, uint index) {
+    const ts_lane lane = island->lanes[index];
+    global const ts_rigid *rigid = island->rigids + lane.owner;
+    WORK const RigidWork *work = island->rigid_work + lane.owner;
+    Weights tied = NO_WEIGHTS;
+    IN_LANE(entry, lane, rigid->entries) {
+        const uint site = island->entries[entry], partner = island->sites[site].partner;
+        if (partner == TS_NO_PART)
+            continue;
+        WORK SiteWork *own = site_work(island, site);
+        const wide3 mobility = get(site_work(island, partner)->mobility), arm = get(own->arm);
+        const wide3 mass = select((wide3)rigid->mass, 1 / mobility, mobility > 0);
+        put(own->lead, closing_velocity(island, site, partner, CLOSING_SHARE) - arc_velocity(island, work, arm));
+        put(own->direction, mass);
+        tied = weights_with(tied, arm, mass);
     }
-    return times_plus3(force, island->step.kick, drawn);
+    put_weights(lane_work(island, index), 0, tied);
+    if (is_pinned(work))
+        put_weights(lane_work(island, index), WEIGHT_SUMS, weigh_pins(island, lane));
 }
 
-/* A pinned vertex goes with its pin, as a soft body's does, and the body is drawn after it. */
-INLINE wide3 pinned_velocity(const Island *island, const View *view, uint rigid, wide3 arm, Vertex *vertex) {
-    global const RigidWork *work = island->rigid_work + rigid;
-    hold(view, &island->step, attachment_of(view, vertex), vertex);
-    return to_wide3(vertex->velocity) - arc_velocity(island, work, arm) +
-           (wide_metres_of(view, vertex) - work->centre - arm) * (scalar)(PIN_CLOSING_SHARE * island->step.per_length);
-}
-
-enum { SUM_IMPULSE = 0, SUM_HELD = 6, SUM_TOUCHES = 12, SUM_PINNED, VERTEX_SUMS };
-
-INLINE void gather_vertices(const Island *island, uint index) {
-    global const ts_rigid *rigid = island->rigids + index;
-    global RigidWork *work = island->rigid_work + index;
-    const View view = view_of_body(island, rigid->body);
-    const uint near = colliders_near(island, &view, index, convert_float3(work->motion.linear));
-    scalar totals[VERTEX_SUMS];
-    EACH_LANE_OF(lane, rigid->vertices.count) {
-        scalar sums[VERTEX_SUMS] = {0};
-        uint touches = 0;
-        IN_LANE(place, lane, rigid->vertices.count) {
-            Vertex vertex;
-            load_vertex(&view, island->side ^ 1, rigid->vertices.first + place, &vertex);
-            const wide3 arm = arm_of_vertex(island, index, work->turn, place), held = held_of(&view, &vertex);
-            if (near)
-                touches = list_touches(island, &view, index, place, &vertex, near, touches);
-            add_screw(screw_at(arm, to_wide3(impulse_on(island, &view, &vertex))), sums + SUM_IMPULSE);
-            if (!any(held > 0))
-                continue;
-            add_screw(screw_at(arm, held * pinned_velocity(island, &view, index, arm, &vertex)), sums + SUM_HELD);
-            sums[SUM_PINNED]++;
-        }
-        sums[SUM_TOUCHES] = work->lane_touches[lane] = touches;
-        put_lane(island, lane, VERTEX_SUMS, sums);
-    }
-    add_lanes(island, rigid->vertices.count, VERTEX_SUMS, totals);
-    if (ITEM != 0)
-        return;
-    work->free = screw_sum(work->free, screw_in(totals + SUM_IMPULSE));
-    work->free.linear += load_wide3(view.world->gravity) * ((scalar)rigid->mass * island->step.kick);
-    work->held = screw_times(screw_in(totals + SUM_HELD), PIN_WEIGHT * rigid->mass);
-    work->touch_count = (uint)totals[SUM_TOUCHES];
-    work->is_pinned = totals[SUM_PINNED] > 0;
-}
-
-INLINE wide3 tied_mobility(const Island *island, uint site) {
-    const uint first = island->ties[island->sites[site].tie].site;
-    return island->site_work[site == first ? site + 1 : first].mobility;
-}
-
-/* The mass that a soft site brings to its tie, which the rigid body's site keeps. One that is held has that of the
- * rigid body, and so takes a few rounds. */
-INLINE wide3 weigh_tied_site(const Island *island, uint rigid, uint site) {
-    const wide3 mobility = tied_mobility(island, site);
-    return island->site_work[site].direction = select((wide3)island->rigids[rigid].mass, 1 / mobility, mobility > 0);
-}
-
-INLINE void set_mobility(const Island *island, uint index, const scalar *weights) {
-    global const ts_rigid *rigid = island->rigids + index;
-    global RigidWork *work = island->rigid_work + index;
-    scalar matrix[36];
-    UNROLLED for (uint i = 0; i < 3; i++) {
-        const wide3 axis = (wide3)(i == 0, i == 1, i == 2) * (scalar)rigid->mass;
-        vstore3(axis, 2 * i, matrix);
-        vstore3((wide3)0, 2 * i + 1, matrix);
-        vstore3((wide3)0, 6 + 2 * i, matrix);
-        vstore3(times_turned(rigid->gyration[0], work->turn, axis), 7 + 2 * i, matrix);
-    }
-    UNROLLED for (uint axis = 0; axis < 3; axis++) {
-        const uint unknown[3] = {axis, 3 + (axis + 1) % 3, 3 + (axis + 2) % 3};
-        UNROLLED for (uint i = 0; i < 3; i++) {
-            UNROLLED for (uint j = 0; j < 3; j++) matrix[6 * unknown[i] + unknown[j]] +=
-                weights[3 * (j <= i ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i) + axis];
-        }
-    }
-    invert(matrix);
-    UNROLLED for (uint i = 0; i < 36; i++) work->mobility[i] = matrix[i];
-}
-
-/* Once its vertices are gathered. */
 INLINE void weigh_rigid(const Island *island, uint index) {
     global const ts_rigid *rigid = island->rigids + index;
-    global const RigidWork *work = island->rigid_work + index;
-    const View view = view_of_body(island, rigid->body);
-    const uint vertices = work->is_pinned ? rigid->vertices.count : 0, count = max(vertices, rigid->entries.count);
-    scalar totals[MOST_SUMS];
-    EACH_LANE_OF(lane, count) {
-        scalar sums[MOST_SUMS] = {0};
-        IN_LANE(place, lane, vertices) {
-            const Vertex vertex = {.attachment = in_array(&view, TS_ARRAY_ENDS, 0, rigid->vertices.first + place)->w >>
-                                                 TS_MOST_TOUCHES};
-            if (vertex.attachment)
-                add_weights(arm_of_vertex(island, index, work->turn, place),
-                            held_of(&view, &vertex) * (PIN_WEIGHT * rigid->mass), sums);
-        }
-        IN_LANE(i, lane, rigid->entries.count) {
-            const uint site = island->entries[rigid->entries.first + i];
-            if (island->sites[site].tie != TS_NO_PART)
-                add_weights(island->site_work[site].arm, weigh_tied_site(island, index, site), sums);
-        }
-        put_lane(island, lane, MOST_SUMS, sums);
-    }
-    add_lanes(island, count, MOST_SUMS, totals);
-    if (ITEM == 0)
-        set_mobility(island, index, totals);
+    WORK RigidWork *work = island->rigid_work + index;
+    const Screw weight = {load_wide3(view_of_body(island, rigid->body).world->gravity), (wide3)0};
+    work->free = screw_plus(weight, (scalar)rigid->mass * island->step.kick,
+                            screw_plus(screw_in(work, SUM_LOADS), 1, work->free));
+    work->mobility = mobility_of(rigid->mass, load_matrix(rigid->gyration[0]), work->rotation,
+                                 weights_sum(weights_in(work, SUM_TIED), weights_in(work, SUM_PINS)));
 }
 
-/* Before a step is taken again. Contact between surfaces leaves its impulses in the vertices' REMAINDER cells. */
-INLINE void gather_contact(const Island *island, uint index) {
-    global const ts_rigid *rigid = island->rigids + index;
-    global RigidWork *work = island->rigid_work + index;
-    const View view = view_of_body(island, rigid->body);
-    scalar totals[6];
-    EACH_LANE_OF(lane, rigid->vertices.count) {
-        scalar sums[6] = {0};
-        IN_LANE(place, lane, rigid->vertices.count) {
-            const float3 impulse =
-                as_float4(*in_array(&view, TS_ARRAY_REMAINDER, 0, rigid->vertices.first + place)).xyz;
-            if (any(impulse != 0))
-                add_screw(screw_at(arm_of_vertex(island, index, work->turn, place), to_wide3(impulse)), sums);
-        }
-        put_lane(island, lane, 6, sums);
-    }
-    add_lanes(island, rigid->vertices.count, 6, totals);
-    if (ITEM == 0)
-        work->free = screw_sum(work->free, screw_in(totals));
-}
-
-/* How much faster than the rigid body's site its tied one goes. */
-INLINE wide3 tied_lead(const Island *island, uint site) {
-    const uint first = island->ties[island->sites[site].tie].site;
-    return tie_error(island, first) * (scalar)(site == first ? -1 : 1);
-}
-
-/* The impulse of its sites and touches. `with_tied` adds the momentum of the soft sites that are tied to it. */
-INLINE Screw sum_impulses(const Island *island, uint index, bool with_tied) {
-    global const ts_rigid *rigid = island->rigids + index;
-    global const RigidWork *work = island->rigid_work + index;
-    const uint vertices = work->touch_count ? rigid->vertices.count : 0, count = max(vertices, rigid->entries.count);
+/* The impulses of a lane's touches and sites, and the momentum that the tied ones want to have. */
+INLINE void gather_impulses(const Island *island, uint index) {
+    const ts_lane lane = island->lanes[index];
     const scalar kick = island->step.kick;
-    scalar totals[6];
-    EACH_LANE_OF(lane, count) {
-        scalar sums[6] = {0};
-        for (uint i = 0; lane < vertices && i < work->lane_touches[lane]; i++) {
-            global const TouchWork *touch = touch_in(island, index, lane, i);
-            add_screw(screw_at(to_wide3(touch->arm.xyz), to_wide3(touch->force.xyz) * kick), sums);
-        }
-        IN_LANE(i, lane, rigid->entries.count) {
-            const uint site = island->entries[rigid->entries.first + i];
-            const wide3 arm = island->site_work[site].arm;
-            wide3 impulse = island->site_work[site].force * kick;
-            if (with_tied && island->sites[site].tie != TS_NO_PART)
-                impulse +=
-                    island->site_work[site].direction * (velocity_at(work->motion, arm) + tied_lead(island, site));
-            add_screw(screw_at(arm, impulse), sums);
-        }
-        put_lane(island, lane, 6, sums);
+    Screw sum = NO_SCREW;
+    EACH_TOUCH(number, island, index) {
+        global const TouchWork *touch = touch_in(island, lane, number);
+        sum = screw_with(sum, to_wide3(touch->arm.xyz), to_wide3(touch->force.xyz) * kick);
     }
-    add_lanes(island, count, 6, totals);
-    return screw_in(totals);
+    IN_LANE(entry, lane, island->rigids[lane.owner].entries) {
+        const uint site = island->entries[entry], partner = island->sites[site].partner;
+        WORK SiteWork *own = site_work(island, site);
+        const wide3 arm = get(own->arm);
+        wide3 impulse = get(own->force) * kick;
+        if (partner != TS_NO_PART) {
+            const wide3 wanted = get(own->lead) + soft_site_velocity(island, partner);
+            impulse = product_plus(get(own->direction), wanted, impulse);
+            put(own->wanted, wanted);
+        }
+        sum = screw_with(sum, arm, impulse);
+    }
+    put_screw(lane_work(island, index), 0, sum);
 }
 
 INLINE void move_rigid(const Island *island, uint index) {
-    global RigidWork *work = island->rigid_work + index;
-    const Screw impulses = sum_impulses(island, index, true);
-    if (ITEM == 0 && work->touch_count)
+    WORK RigidWork *work = island->rigid_work + index;
+    const Screw held = screw_plus(screw_in(work, SUM_HELD), PIN_WEIGHT * island->rigids[index].mass, work->free);
+    work->motion = motion_of(work->mobility, screw_plus(screw_in(work, SUM_IMPULSES), 1, held));
+    if (work->sums[SUM_TOUCHES] > 0)
         raise_to(&island->board->needs_rounds, true);
-    if (ITEM == 0)
-        work->motion = matrix_times(work->mobility, screw_sum(screw_sum(work->free, work->held), impulses));
 }
 
-/* Once it has moved, its ties to soft bodies get the forces that this took. */
+/* Once the body has moved, a lane's ties to soft bodies get the forces that this took. */
 INLINE void pull_tied_sites(const Island *island, uint index, uint round) {
-    SHARE_OF(entry, island->rigids[index].entries) {
-        const uint site = island->entries[entry];
-        if (island->sites[site].tie == TS_NO_PART)
+    const ts_lane lane = island->lanes[index];
+    IN_LANE(entry, lane, island->rigids[lane.owner].entries) {
+        const uint site = island->entries[entry], partner = island->sites[site].partner;
+        if (partner == TS_NO_PART)
             continue;
-        const uint first = island->ties[island->sites[site].tie].site;
-        const wide3 error = tie_error(island, first);
-        set_tie_force(island, first,
-                      island->site_work[first].force -
-                          island->site_work[site].direction * error * (1 / (scalar)island->step.kick));
-        note_change(island, round, error);
-        if (any(tied_mobility(island, site) == 0))
+        WORK const SiteWork *own = site_work(island, site);
+        if (any(get(site_work(island, partner)->mobility) == 0))
             raise_to(&island->board->needs_rounds, true);
+        pull_site(island, site, partner,
+                  get(own->wanted) - velocity_at(island->rigid_work[lane.owner].motion, get(own->arm)), round);
     }
 }
 
-/* The midpoint rule, which keeps the angular momentum as it is, and lets the energy neither grow nor fade. */
+/* The midpoint rule, which keeps the angular momentum as it is, and lets the energy neither grow nor fade. It works in
+ * the body's own frame. */
 INLINE wide4 turn_after(const Island *island, uint index, wide3 angular) {
-    global const RigidWork *work = island->rigid_work + index;
+    WORK const RigidWork *work = island->rigid_work + index;
+    const Matrix per_gyration = load_matrix(island->rigids[index].per_gyration[0]);
     const scalar length = island->step.length;
-    wide3 spin = work->motion.angular;
-    ROLLED for (uint i = 0; i < 3; i++) spin =
-        times_turned(island->rigids[index].per_gyration[0], turned_on(work->turn, spin * (length / 2)), angular);
+    const wide3 own = transpose_times(work->rotation, angular);
+    wide3 spin = transpose_times(work->rotation, work->motion.angular);
+    ROLLED for (uint i = 0; i < 3; i++) spin = matrix_times(per_gyration, seen_after(spin * (length / 2), own));
     return turned_on(work->turn, spin * length);
 }
 
-/* `reaction` is a motion, which at each pinned vertex is the impulse of its pin. */
-INLINE void finish_vertex(const Island *island, const View *view, wide3 target, wide3 reaction, Vertex *vertex) {
-    vertex->velocity = convert_float3((target - wide_metres_of(view, vertex)) * (1 / (scalar)island->step.length));
-    if (vertex->attachment) {
-        global ts_attachment *attachment = attachment_of(view, vertex);
-        hold(view, &island->step, attachment, vertex);
-        vstore3(vload3(0, attachment->impulse) + convert_float3(held_of(view, vertex) * reaction), 0,
-                attachment->impulse);
-    }
-    vertex->remainder = 0;
-    vertex->position += stride_of(view, island->step.length, vertex->velocity);
-    store_vertex(view, island->side, vertex->index, vertex);
+/* The pins share their reaction so that the sum of its squares is least. */
+INLINE Screw finish_pinned(const Island *island, uint index, Screw given) {
+    global const ts_rigid *rigid = island->rigids + index;
+    WORK RigidWork *work = island->rigid_work + index;
+    const Screw own = {work->motion.linear,
+                       turned_times(load_matrix(rigid->gyration[0]), work->rotation, work->motion.angular)};
+    const Screw borne = screw_plus(own, rigid->mass, screw_times(given, -1));
+    work->reaction =
+        screw_times(motion_of(work->mobility, screw_plus(work->booked, -1, borne)), PIN_WEIGHT * rigid->mass);
+    work->booked = borne;
+    return own;
 }
 
-/* The pins share their reaction so that the sum of its squares is least. */
+/* Its momentum is what it was given, less what the tied sites keep by moving with it. */
 INLINE void finish_rigid(const Island *island, uint index) {
-    global const ts_rigid *rigid = island->rigids + index;
-    global RigidWork *work = island->rigid_work + index;
-    const View view = view_of_body(island, rigid->body);
-    const Screw booked = work->booked, given = screw_sum(work->free, sum_impulses(island, index, false));
-    if (ITEM >= min(rigid->vertices.count, (uint)TS_JOINT_LANES))
-        return;
-    const Screw own = work->is_pinned ? (Screw){work->motion.linear,
-                                                times_turned(rigid->gyration[0], work->turn, work->motion.angular)}
-                                      : screw_times(given, 1 / (scalar)rigid->mass);
-    const Screw borne = screw_sum(screw_times(own, rigid->mass), screw_times(given, -1));
-    const Screw reaction =
-        screw_times(matrix_times(work->mobility, screw_sum(borne, screw_times(booked, -1))), PIN_WEIGHT * rigid->mass);
-    const wide3 centre = work->centre + own.linear * island->step.length;
+    WORK RigidWork *work = island->rigid_work + index;
+    const Screw kept = momentum_of(weights_in(work, SUM_TIED), work->motion);
+    const Screw given = screw_plus(screw_plus(kept, -1, screw_in(work, SUM_IMPULSES)), 1, work->free);
+    work->reaction = NO_SCREW;
+    const Screw own = is_pinned(work) ? finish_pinned(island, index, given)
+                                      : screw_times(given, 1 / (scalar)island->rigids[index].mass);
+    const wide3 centre = product_plus(own.linear, island->step.length, work->centre);
     const wide4 turn = turn_after(island, index, own.angular);
-    EACH_LANE_OF(lane, rigid->vertices.count) {
-        uint touch = 0;
-        IN_LANE(place, lane, rigid->vertices.count) {
-            Vertex vertex;
-            if (island->is_retake)
-                load_taken_back(island, &view, rigid->vertices.first + place, &vertex);
-            else
-                load_vertex(&view, island->side ^ 1, rigid->vertices.first + place, &vertex);
-            vertex.live = 0;
-            const bool touches =
-                touch < work->lane_touches[lane] && touch_in(island, index, lane, touch)->place == place;
-            *slip_of(&view, vertex.index) =
-                (float4)(touches ? slip_after(island, &view, index, touch_in(island, index, lane, touch)) : (float3)0,
-                         0);
-            for (; touch < work->lane_touches[lane] && touch_in(island, index, lane, touch)->place == place; touch++)
-                finish_touch(island, &view, index, touch_in(island, index, lane, touch), &vertex);
-            finish_vertex(island, &view, centre + arm_of_vertex(island, index, turn, place),
-                          vertex.attachment ? velocity_at(reaction, arm_of_vertex(island, index, work->turn, place))
-                                            : (wide3)0,
-                          &vertex);
-        }
-    }
-    if (ITEM != 0)
-        return;
+    work->next_centre = centre;
+    work->next_rotation = rotation_of(turn);
     global ts_rigid_state *state = state_of_rigid(island, index);
-    work->booked = borne;
     store_split3(centre, state->centre);
     store_split3(turn.xyz, state->turn);
     state->turn[3] = split_of(turn.w);

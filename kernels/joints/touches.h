@@ -17,7 +17,7 @@
  * a wheel would be a bump. */
 INLINE float3 bulge_towards(global const ts_rigid_vertex *shape, float3 towards) {
     const float3 normal = vload3(0, shape->normal), tangent = vload3(0, shape->tangent),
-                 across = cross(normal, tangent);
+                 across = cross3(normal, tangent);
     const float facing = inner3(normal, towards);
     if (facing < LEAST_FACING)
         return 0;
@@ -38,26 +38,35 @@ INLINE Surface surface_at(const View *view, const Step *step, uint index, float3
     return meet_surface(view, step, index, &frame, position, velocity, point, gap, normal);
 }
 
-/* A bit for each collider, modulo 32, that the body could reach. */
-INLINE uint colliders_near(const Island *island, const View *view, uint index, float3 velocity) {
-    global const RigidWork *work = island->rigid_work + index;
-    const float radius = island->rigids[index].radius, turning = (float)size_of(work->spin) * radius;
+INLINE float size_of(float3 a) {
+    return sqrt(inner3(a, a));
+}
+
+INLINE uint colliders_near(const Island *island, uint index) {
+    WORK const RigidWork *work = island->rigid_work + index;
+    const View view = view_of_body(island, island->rigids[index].body);
+    const float3 velocity = convert_float3(work->motion.linear);
+    const float radius = island->rigids[index].radius, turning = size_of(convert_float3(work->spin)) * radius;
     uint near = 0;
-    for (uint i = 0; i < view->collider_count; i++) {
-        const Surface surface = surface_at(view, &island->step, i, convert_float3(work->centre), velocity);
-        const float reach = 1.1f * radius + 4 * island->step.length * (length(velocity - surface.velocity) + turning);
-        near |= (uint)(surface.gap < reach + view->slip_limit) << i % 32;
+    for (uint i = 0; touch_slots(&view) && i < view.collider_count; i++) {
+        const Surface surface = surface_at(&view, &island->step, i, convert_float3(work->centre), velocity);
+        const float reach = 1.1f * radius + 4 * island->step.length * (size_of(velocity - surface.velocity) + turning);
+        near |= (uint)(surface.gap < reach + view.slip_limit) << i % 32;
     }
     return near;
 }
 
-INLINE global TouchWork *touch_in(const Island *island, uint rigid, uint lane, uint number) {
-    const uint lanes = min(island->rigids[rigid].vertices.count, (uint)TS_JOINT_LANES);
-    return island->touch_work + island->rigids[rigid].first_touch + number * lanes + lane;
+INLINE global TouchWork *touch_in(const Island *island, ts_lane lane, uint number) {
+    global const ts_rigid *rigid = island->rigids + lane.owner;
+    return island->touch_work + rigid->first_touch + number * min(rigid->vertices.count, (uint)TS_JOINT_LANES) +
+           lane.number;
 }
 
-#define EACH_TOUCH(number, island, rigid, lane)                                                                        \
-    for (uint number = 0; number < (island)->rigid_work[rigid].lane_touches[lane]; number++)
+INLINE uint touches_of(const Island *island, uint lane) {
+    return touch_slots(&island->view) ? (uint)lane_work(island, lane)->touch_count.of[0] : 0;
+}
+
+#define EACH_TOUCH(number, island, lane) for (uint number = 0, end_ = touches_of(island, lane); number < end_; number++)
 
 INLINE float draw_back_rate(const Island *island) {
     return min(DRAW_BACK_RATE, DRAW_BACK_SHARE * island->step.per_length);
@@ -69,17 +78,17 @@ INLINE global float4 *slip_of(const View *view, uint vertex) {
 
 /* Lists those of one vertex behind the lane's `count`. Returns the new count. */
 INLINE uint list_touches(const Island *island, const View *view, uint rigid, uint place, const Vertex *vertex,
-                         uint near, uint count) {
-    global const RigidWork *work = island->rigid_work + rigid;
+                         uint count) {
+    WORK const RigidWork *work = island->rigid_work + rigid;
     global const ts_rigid_vertex *shape = island->shapes + island->rigids[rigid].first_shape + place;
     const Step *step = &island->step;
-    const float3 arm = convert_float3(turned(work->turn, load_wide3(shape->arm)));
+    const float3 arm = convert_float3(matrix_times(work->rotation, load_wide3(shape->arm)));
     const float3 position = convert_float3(work->centre + to_wide3(arm));
     const float3 velocity = convert_float3(velocity_at(work->motion, to_wide3(arm)));
     const float3 slip = slip_of(view, vertex->index)->xyz;
-    const float falling = length(vload3(0, view->world->gravity)) * step->kick;
+    const float falling = size_of(vload3(0, view->world->gravity)) * step->kick;
     for (uint i = 0, most = count + touch_slots(view); i < view->collider_count && count < most; i++) {
-        if (!(near >> i % 32 & 1))
+        if (!(work->near >> i % 32 & 1))
             continue;
         const Surface surface = surface_at(view, step, i, position, velocity);
         const float closing = max(inner3(surface.velocity - velocity, surface.normal), 0.0f) + falling;
@@ -88,8 +97,8 @@ INLINE uint list_touches(const Island *island, const View *view, uint rigid, uin
             continue;
         float3 offset = 0;
         if (shape->bulge > 0) {
-            const float3 towards = convert_float3(turned_back(work->turn, to_wide3(-surface.normal)));
-            offset = convert_float3(turned(work->turn, to_wide3(bulge_towards(shape, towards))));
+            const float3 towards = convert_float3(transpose_times(work->rotation, to_wide3(-surface.normal)));
+            offset = convert_float3(matrix_times(work->rotation, to_wide3(bulge_towards(shape, towards))));
         }
         const float gap = surface.gap + inner3(offset, surface.normal);
         if (gap > reach)
@@ -100,7 +109,7 @@ INLINE uint list_touches(const Island *island, const View *view, uint rigid, uin
                                                 : min(leaving, depth * PUSH_OUT_SHARE * step->per_length);
         const uint slot = find_touch(view, vertex, i);
         const float3 force = slot < TS_MOST_TOUCHES ? vertex->touches[slot].slip : (float3)0;
-        *touch_in(island, rigid, place % TS_JOINT_LANES, count++) =
+        *touch_in(island, (ts_lane){rigid, place % TS_JOINT_LANES}, count++) =
             (TouchWork){(float4)(arm + offset, surface.friction),
                         (float4)(surface.normal, least),
                         (float4)(surface.velocity, 0),
@@ -116,10 +125,9 @@ INLINE uint list_touches(const Island *island, const View *view, uint rigid, uin
 /* Where pins leave the body no way to give, they bear the collider, and the touch has no force. */
 INLINE void weigh_touch(const Island *island, uint rigid, global TouchWork *touch) {
     const wide3 normal = to_wide3(touch->normal.xyz);
-    wide3 rows[3];
-    find_response(island->rigid_work + rigid, to_wide3(touch->arm.xyz), rows);
-    const scalar along = dot(normal, (wide3)(dot(rows[0], normal), dot(rows[1], normal), dot(rows[2], normal)));
-    const scalar whole_trace = rows[0].x + rows[1].y + rows[2].z, shares = shares_of(island, rigid);
+    const Matrix response = response_at(island->rigid_work + rigid, to_wide3(touch->arm.xyz));
+    const scalar along = dotted(normal, matrix_times(response, normal));
+    const scalar whole_trace = response.x.x + response.y.y + response.z.z, shares = shares_of(island, rigid);
     const bool gives = along * island->rigids[rigid].mass > IMMOBILE;
     touch->mobilities[0] = gives ? (float)(along * shares) : 0;
     touch->mobilities[1] = (float)(max(whole_trace - along, along) * shares);
@@ -161,5 +169,5 @@ INLINE float3 slip_after(const Island *island, const View *view, uint rigid, glo
     const float3 sliding = across(touch_velocity(island, rigid, touch), touch->normal.xyz);
     const float3 slip = times_plus3(sliding, island->step.length, across(touch->slip.xyz, touch->normal.xyz));
     const float most = MOST_SLIP * view->slip_limit;
-    return slip * (length(sliding) > draw_back_rate(island) * most ? 0 : most / max(length(slip), most));
+    return slip * (size_of(sliding) > draw_back_rate(island) * most ? 0 : most / max(size_of(slip), most));
 }

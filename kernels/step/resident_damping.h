@@ -1,6 +1,10 @@
 /* Damping between the segments of one launch. With TRADES_HALOS, halos.h comes first. */
 #include "kernels/step/damping.h"
 
+INLINE bool damps_in_launch(const View *view, ts_launch launch) {
+    return view->features & TS_HAS_DAMPING && launch.segments && view->world->damped;
+}
+
 /* After it, each of the body's patches sees what the others wrote before it. */
 INLINE bool wait_for_body(const View *view, global uint4 *halo_buffer, uint body, bool has_stalled) {
     barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);

@@ -32,7 +32,7 @@ ts_status ts_contact_join_steps(ts_contact *contact, ts_error *error) {
                          ts_team_options(engine), store->device->has_double ? " -DWIDE_IS_DOUBLE" : ""));
     TS_TRY(ts_store_kernel(store, "collision/resident.cl", options, "contact_steps", &contact->steps, error));
     engine->step_kernels[engine->step_kernel_count++] =
-        (ts_step_kernel){"contact_steps", contact->steps, TS_JOINED_GROUP, ts_step_local_bytes(engine)};
+        (ts_step_kernel){"contact_steps", contact->steps, TS_JOINED_GROUP, .local_bytes = ts_step_local_bytes(engine)};
     TS_TRY(list_points(contact, &point_of, &collider_points, error));
     TS_TRY(TS_KERNEL_SET(contact->steps, TS_PASS_ARGUMENT + 3, error, TS_ARG(store->patch_count), TS_ARG(point_of),
                          TS_ARG(collider_points), {ts_step_local_bytes(engine), NULL}));

@@ -20,7 +20,7 @@
         (table).count++;                                                                                               \
     } while (0)
 
-enum { TS_JOINT_BUFFERS = 15 };
+enum { TS_JOINT_PARAMETERS = 16 };
 
 struct ts_joints {
     ts_store *store;
@@ -31,6 +31,7 @@ struct ts_joints {
     TS_TABLE(ts_site) sites;
     TS_TABLE(ts_tie) ties;
     TS_TABLE(ts_link) links;
+    TS_TABLE(ts_lane) lanes;
     TS_TABLE(uint32_t) entries;
     ts_chain *chains; /* for each body */
     size_t touch_count;
@@ -38,10 +39,12 @@ struct ts_joints {
     float *sent, *result; /* the state of all worlds, before the interval and after it */
     struct {
         cl_mem rigids, links, state;
-        cl_mem all[TS_JOINT_BUFFERS]; /* JOINT_PARAMETERS, then the chains */
+        cl_mem parameters[TS_JOINT_PARAMETERS];
+        cl_mem chains, mail; /* of `resident`, in its CPU shape and in its GPU shape */
     } buffers;
     cl_kernel kernel; /* of the phase by itself; or NULL */
     size_t group;
+    bool is_alone; /* one work-item takes an island */
 };
 
 /* tables.c. Fills in the tables, but for what may change between intervals. */

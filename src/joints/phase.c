@@ -82,29 +82,33 @@ static ts_status end(ts_joints *joints, ts_error *error) {
 #define TABLE_OF(table)                                                                                                \
     { (table).count * sizeof *(table).items, (table).items, NULL }
 
-/* In the order of the kernel's arguments. */
+#define CHUNKS_OF(table, each)                                                                                         \
+    { .bytes = ((table).count + TS_CHUNK - 1) / TS_CHUNK * TS_CHUNK * (each) }
+
+/* In the order of JOINT_PARAMETERS. */
 static ts_status make_buffers(ts_joints *joints, ts_error *error) {
     const struct {
         size_t bytes;
         const void *contents;
         cl_mem *kept;
-    } buffers[TS_JOINT_BUFFERS] = {TABLE_OF(joints->islands),
-                                   {joints->rigids.count * sizeof(ts_rigid), NULL, &joints->buffers.rigids},
-                                   TABLE_OF(joints->shapes),
-                                   TABLE_OF(joints->nodes),
-                                   TABLE_OF(joints->sites),
-                                   TABLE_OF(joints->ties),
-                                   {joints->links.count * sizeof(ts_link), NULL, &joints->buffers.links},
-                                   TABLE_OF(joints->entries),
-                                   {state_bytes(joints), NULL, &joints->buffers.state},
-                                   {.bytes = joints->rigids.count * TS_RIGID_WORK},
-                                   {.bytes = joints->touch_count * TS_TOUCH_WORK},
-                                   {.bytes = joints->nodes.count * TS_NODE_WORK},
-                                   {.bytes = joints->sites.count * TS_SITE_WORK},
-                                   {.bytes = joints->links.count * TS_LINK_WORK},
-                                   {joints->store->body_count * sizeof(ts_chain), joints->chains, NULL}};
-    for (size_t i = 0; i < TS_JOINT_BUFFERS; i++) {
-        cl_mem *buffer = &joints->buffers.all[i];
+    } buffers[TS_JOINT_PARAMETERS] = {TABLE_OF(joints->islands),
+                                      {joints->rigids.count * sizeof(ts_rigid), NULL, &joints->buffers.rigids},
+                                      TABLE_OF(joints->shapes),
+                                      TABLE_OF(joints->nodes),
+                                      TABLE_OF(joints->sites),
+                                      TABLE_OF(joints->ties),
+                                      {joints->links.count * sizeof(ts_link), NULL, &joints->buffers.links},
+                                      TABLE_OF(joints->lanes),
+                                      TABLE_OF(joints->entries),
+                                      {state_bytes(joints), NULL, &joints->buffers.state},
+                                      {.bytes = joints->rigids.count * TS_RIGID_WORK},
+                                      {.bytes = joints->touch_count * TS_TOUCH_WORK},
+                                      CHUNKS_OF(joints->nodes, TS_NODE_WORK),
+                                      CHUNKS_OF(joints->sites, TS_SITE_WORK),
+                                      CHUNKS_OF(joints->lanes, TS_LANE_WORK),
+                                      {.bytes = joints->links.count * TS_LINK_WORK}};
+    for (size_t i = 0; i < TS_JOINT_PARAMETERS; i++) {
+        cl_mem *buffer = &joints->buffers.parameters[i];
         TS_TRY(ts_buffer_create(&joints->store->resources, buffers[i].bytes, buffers[i].contents, buffer, error));
         if (buffers[i].kept)
             *buffers[i].kept = *buffer;
@@ -112,34 +116,52 @@ static ts_status make_buffers(ts_joints *joints, ts_error *error) {
     return TS_OK;
 }
 
-static ts_status bind(const ts_joints *joints, cl_kernel kernel, cl_uint first, cl_uint count, ts_error *error) {
-    for (cl_uint i = 0; i < count; i++)
-        TS_TRY(TS_KERNEL_SET(kernel, first + i, error, TS_ARG(joints->buffers.all[i])));
+static ts_status make_resident_buffer(const ts_engine *engine, ts_joints *joints, ts_error *error) {
+    ts_store *store = joints->store;
+    if (engine->path.is_serial)
+        return ts_buffer_create(&store->resources, store->body_count * sizeof(ts_chain), joints->chains,
+                                &joints->buffers.chains, error);
+    const size_t bytes = (joints->nodes.count + 1) * sizeof(ts_node_mail);
+    TS_TRY(ts_buffer_create(&store->resources, bytes, NULL, &joints->buffers.mail, error));
+    return ts_buffer_zero(store->device, joints->buffers.mail, bytes, error);
+}
+
+static ts_status bind(const ts_joints *joints, cl_kernel kernel, cl_uint first, ts_error *error) {
+    for (cl_uint i = 0; i < TS_JOINT_PARAMETERS; i++)
+        TS_TRY(TS_KERNEL_SET(kernel, first + i, error, TS_ARG(joints->buffers.parameters[i])));
     return TS_OK;
 }
 
 static ts_status make_steps(ts_joints *joints, const char *options, cl_uint first, ts_step_kernel *step,
                             ts_error *error) {
-    step->name = "island_steps";
-    TS_TRY(ts_store_kernel(joints->store, "joints/resident.cl", options, step->name, &step->kernel, error));
-    return bind(joints, step->kernel, first, TS_JOINT_BUFFERS, error);
+    ts_store *store = joints->store;
+    const bool is_serial = joints->buffers.chains != NULL;
+    TS_SCRATCH(scratch);
+    char *all_options;
+    TS_TRY(ts_pool_print(&scratch, &all_options, error, "%s%s", options, joints->is_alone ? " -DALONE" : ""));
+    step->name = is_serial ? "island_steps" : "jointed_steps";
+    step->further_groups = is_serial ? 0 : joints->islands.count;
+    TS_TRY(ts_store_kernel(store, is_serial ? "joints/serial.cl" : "joints/resident.cl", all_options, step->name,
+                           &step->kernel, error));
+    TS_TRY(bind(joints, step->kernel, first, error));
+    first += TS_JOINT_PARAMETERS;
+    return is_serial
+               ? TS_KERNEL_SET(step->kernel, first, error, TS_ARG(joints->buffers.chains))
+               : TS_KERNEL_SET(step->kernel, first, error, TS_ARG(joints->buffers.mail), TS_ARG(store->patch_count));
 }
 
-static ts_status make_kernel(const ts_engine *engine, ts_joints *joints, ts_error *error) {
+static ts_status make_kernel(ts_joints *joints, ts_error *error) {
+    enum { ROOMY_GROUP = 256 };
     const ts_device *device = joints->store->device;
-    /* PoCL takes many minutes to compile so many barriers. */
-    const bool is_alone = ts_takes_cpu_shape(engine) || device->is_pocl;
     TS_SCRATCH(scratch);
     char *options;
-    /* Work-items beyond the lanes take the sites meanwhile, while the device has room for them. */
-    const bool has_room =
-        joints->islands.count <= device->group_units && device->info.max_work_group >= (size_t)2 * TS_JOINT_LANES;
-    joints->group = is_alone ? 1 : has_room ? 2 * TS_JOINT_LANES : TS_JOINT_LANES;
+    const bool has_room = joints->islands.count <= device->group_units && device->info.max_work_group >= ROOMY_GROUP;
     TS_TRY(ts_pool_print(&scratch, &options, error, "%s%s", device->has_double ? "-DWIDE_IS_DOUBLE" : "",
-                         is_alone ? " -DALONE" : ""));
+                         joints->is_alone ? " -DALONE" : ""));
     TS_TRY(ts_add_device_options(device, joints->store->sizes.features, &scratch, &options, error));
     TS_TRY(ts_store_kernel(joints->store, "joints/joints.cl", options, "take_joints", &joints->kernel, error));
-    return bind(joints, joints->kernel, TS_STORE_ARGUMENTS + 1, TS_JOINT_BUFFERS - 1, error);
+    joints->group = joints->is_alone ? 1 : has_room ? ROOMY_GROUP : TS_GROUP;
+    return bind(joints, joints->kernel, TS_STORE_ARGUMENTS + 1, error);
 }
 
 ts_status ts_joints_create(ts_engine *engine, ts_joints **made, ts_error *error) {
@@ -151,12 +173,16 @@ ts_status ts_joints_create(ts_engine *engine, ts_joints **made, ts_error *error)
     ts_joints *joints;
     TS_NEW(&store->table_pool, joints, 1, error);
     joints->store = store;
+    /* PoCL takes many minutes to compile so many barriers. */
+    joints->is_alone = ts_takes_cpu_shape(engine) || store->device->is_pocl;
     TS_TRY(ts_joints_tabulate(joints, error));
     TS_NEW(&store->table_pool, joints->sent, joints->first_word[store->world_count], error);
     TS_NEW(&store->table_pool, joints->result, joints->first_word[store->world_count], error);
     TS_TRY(make_buffers(joints, error));
+    if (engine->path.kernels == TS_KERNELS_RESIDENT)
+        TS_TRY(make_resident_buffer(engine, joints, error));
     if (joints->islands.count && (engine->path.kernels != TS_KERNELS_RESIDENT || ts_engine_has_contact(engine)))
-        TS_TRY(make_kernel(engine, joints, error));
+        TS_TRY(make_kernel(joints, error));
     engine->joint_phase = (ts_joint_phase){joints, begin, take, end, make_steps};
     *made = joints;
     return TS_OK;

@@ -70,13 +70,14 @@ static ts_status find_node(builder *self, size_t index, uint32_t vertex, uint32_
         TS_TRY(ts_attach(joints->store, body, &vertex, 1, error));
         TS_APPEND(self->pool, joints->nodes, added, error);
         self->node_of[index][vertex] = (uint32_t)joints->nodes.count;
+        joints->store->attachments[body->attachment_of[vertex] - 1].node = (uint32_t)joints->nodes.count;
     }
     *node = self->node_of[index][vertex] - 1;
     return TS_OK;
 }
 
 static ts_site blank_site(uint32_t kind) {
-    return (ts_site){.kind = kind, .parts = {TS_NO_PART, TS_NO_PART, TS_NO_PART, TS_NO_PART}, .tie = TS_NO_PART};
+    return (ts_site){.kind = kind, .parts = {TS_NO_PART, TS_NO_PART, TS_NO_PART, TS_NO_PART}, .partner = TS_NO_PART};
 }
 
 static ts_status add_site(builder *self, size_t index, const ts_material_point *point, ts_error *error) {
@@ -109,7 +110,7 @@ static ts_status add_ties(builder *self, const ts_tie_set *set, ts_error *error)
         for (size_t end = 0; end < 2; end++)
             TS_TRY(add_site(self, set->bodies[end], &set->points[end][i], error));
         if (is_rigid[0] != is_rigid[1])
-            joints->sites.items[tie.site + is_rigid[1]].tie = (uint32_t)joints->ties.count;
+            joints->sites.items[tie.site + is_rigid[1]].partner = tie.site + is_rigid[0];
         TS_APPEND(self->pool, joints->ties, tie, error);
     }
     return TS_OK;
@@ -214,7 +215,7 @@ static void list_site(const builder *self, uint32_t index, bool is_counting) {
         if (!is_solved(self, index))
             continue;
         if (is_rigid)
-            joints->rigids.items[site->parts[i]].shared_by += site->tie == TS_NO_PART;
+            joints->rigids.items[site->parts[i]].shared_by += site->partner == TS_NO_PART;
         else /* a site above a triangle leans on its corners by about as much again */
             joints->nodes.items[site->parts[i]].shared_by += fabsf(site->weights[i]) + (site->height != 0 ? 1.0F : 0);
     }
@@ -227,9 +228,9 @@ static bool is_direct(const builder *self) {
     for (uint32_t i = self->island.sites.first; i < joints->sites.count; i++) {
         const ts_site *site = &joints->sites.items[i];
         solved_sites += is_solved(self, i);
-        if (site->tie == TS_NO_PART)
+        if (site->partner == TS_NO_PART)
             continue;
-        const ts_site *soft = joints->ties.items[site->tie].site == i ? site + 1 : site - 1;
+        const ts_site *soft = &joints->sites.items[site->partner];
         direct_sites += soft->parts[1] == TS_NO_PART && joints->nodes.items[soft->parts[0]].shared_by == 1 ? 2 : 0;
     }
     return direct_sites == solved_sites;
@@ -237,6 +238,31 @@ static bool is_direct(const builder *self) {
 
 static ts_range since(ts_range range, size_t count) {
     return (ts_range){range.first, (uint32_t)count - range.first};
+}
+
+static ts_status add_lanes(const builder *self, uint32_t owner, uint32_t items, uint32_t *first, ts_error *error) {
+    *first = (uint32_t)self->joints->lanes.count;
+    for (uint32_t number = 0; number < ts_lanes_for(items); number++)
+        TS_APPEND(self->pool, self->joints->lanes, ((ts_lane){owner, number}), error);
+    return TS_OK;
+}
+
+static ts_status add_island_lanes(builder *self, ts_error *error) {
+    ts_joints *joints = self->joints;
+    ts_island *own = &self->island;
+    own->rigid_lanes.first = (uint32_t)joints->lanes.count;
+    for (uint32_t i = own->rigids.first; i < joints->rigids.count; i++) {
+        ts_rigid *rigid = &joints->rigids.items[i];
+        const uint32_t items =
+            rigid->vertices.count > rigid->entries.count ? rigid->vertices.count : rigid->entries.count;
+        TS_TRY(add_lanes(self, i, items, &rigid->first_lane, error));
+    }
+    own->rigid_lanes = since(own->rigid_lanes, joints->lanes.count);
+    own->link_lanes.first = (uint32_t)joints->lanes.count;
+    for (uint32_t i = own->links.first; i < joints->links.count; i++)
+        TS_TRY(add_lanes(self, i, joints->links.items[i].sites.count, &joints->links.items[i].first_lane, error));
+    own->link_lanes = since(own->link_lanes, joints->lanes.count);
+    return TS_OK;
 }
 
 static ts_status finish_island(builder *self, ts_error *error) {
@@ -256,6 +282,7 @@ static ts_status finish_island(builder *self, ts_error *error) {
         TS_TRY(reserve_entries(self, &joints->rigids.items[i].entries, error));
     for (uint32_t i = own->sites.first; i < joints->sites.count; i++)
         list_site(self, i, false);
+    TS_TRY(add_island_lanes(self, error));
     if (own->rigids.count || own->sites.count)
         TS_APPEND(self->pool, joints->islands, *own, error);
     return TS_OK;
@@ -338,7 +365,7 @@ ts_status ts_joints_tabulate(ts_joints *joints, ts_error *error) {
             TS_TRY(add_world(&self, error));
     }
     if (joints->sites.count >= UINT32_MAX / 4 || joints->entries.count >= UINT32_MAX ||
-        joints->touch_count >= UINT32_MAX)
+        joints->touch_count >= UINT32_MAX || joints->lanes.count >= UINT32_MAX)
         return TS_FAIL(error, TS_DEVICE_FAILED,
                        "the joints are too many: a table on the device would have over 2^32 entries");
     return TS_OK;

@@ -37,6 +37,7 @@ typedef struct ts_step_kernel {
     const char *name;
     cl_kernel kernel;
     size_t group, local_bytes;
+    size_t further_groups; /* behind those of the patches */
 } ts_step_kernel;
 
 enum { TS_JOINED_GROUP = 512 }; /* work-items, in a kernel whose work-groups wait for each other */

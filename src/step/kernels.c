@@ -49,7 +49,8 @@ static ts_status add_patch_kernel(ts_engine *engine, const char *options, ts_ste
     if (is_resident && phase->joints) {
         *step = &engine->step_kernels[engine->step_kernel_count++];
         (*step)->group = engine->path.group;
-        return phase->make_steps(phase->joints, options, TS_STORE_ARGUMENTS + 5, *step, error);
+        return phase->make_steps(phase->joints, options, TS_STORE_ARGUMENTS + (engine->path.is_serial ? 5 : 6), *step,
+                                 error);
     }
     if (engine->path.is_serial)
         return add_step_kernel(engine, "step/serial.cl", options, "serial_steps", step, error);

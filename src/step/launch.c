@@ -39,7 +39,8 @@ ts_status ts_launch_kernel(ts_engine *engine, size_t index, ts_launch launch, ts
     launch.first_tag = engine->next_tag + 1;
     engine->next_tag += launch.count;
     TS_TRY(TS_KERNEL_SET(step->kernel, TS_STORE_ARGUMENTS, error, TS_ARG(launch)));
-    return ts_kernel_launch(engine->store->device, step->kernel, engine->store->patch_count, step->group, error);
+    return ts_kernel_launch(engine->store->device, step->kernel, engine->store->patch_count + step->further_groups,
+                            step->group, error);
 }
 
 ts_status ts_launch_joints(const ts_engine *engine, ts_launch launch, ts_error *error) {

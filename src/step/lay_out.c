@@ -126,5 +126,8 @@ ts_status ts_engine_lay_out(ts_engine *engine, ts_path path, ts_error *error) {
         return TS_FAIL(error, TS_BAD_INPUT,
                        "contact runs inside a launch only if each compute unit has one patch, and these bodies need %u",
                        store->patch_count);
+    if (path.trades_halos && store->sizes.features & TS_HAS_JOINTS && store->most_owned > path.group)
+        return TS_FAIL(error, TS_BAD_INPUT,
+                       "joints run inside a launch only if each vertex of a patch has a work-item");
     return TS_OK;
 }

@@ -1,5 +1,4 @@
 /* Chooses the path, and the sizes of its patches and work-groups. docs/architecture.md describes the paths. */
-#include "kernels/common/joint_state.h"
 #include "step/engine.h"
 
 /* A CPU's patch should lie in its level 2 cache. Below LARGEST_LONE_BODY, saving the launches beats a second core. */
@@ -14,10 +13,8 @@ size_t ts_spare_sum_bytes(uint32_t features) {
 
 ts_patch_limits ts_path_limits(const ts_engine *engine, const ts_path *path, uint32_t features) {
     enum { RESERVED_LOCAL_BYTES = 64 };
-    const bool joins_joints = path->kernels == TS_KERNELS_RESIDENT && features & TS_HAS_JOINTS;
     const uint64_t local_bytes = engine->store->device->info.local_memory_bytes - RESERVED_LOCAL_BYTES -
-                                 (joins_joints ? TS_JOINT_LOCAL_BYTES : 0) - ts_spare_sum_bytes(features) -
-                                 (path->joins_contact ? TS_JOINED_LOCAL_BYTES : 0);
+                                 ts_spare_sum_bytes(features) - (path->joins_contact ? TS_JOINED_LOCAL_BYTES : 0);
     const uint32_t vertex_bytes = features & TS_HAS_VISCOSITY ? 32 : 16,
                    channels = ts_channels_before(features, TS_CHANNELS);
     /* Where all patches run at once, a step waits for any whose work-items have a second vertex. */
@@ -133,6 +130,29 @@ static ts_status size_with_halos(const ts_engine *engine, ts_trim trim, ts_path 
     return TS_OK;
 }
 
+/* Each patch and each island has a compute unit, and there are no more islands than bodies. */
+static ts_status size_with_islands(const ts_engine *engine, ts_trim trim, ts_path *path, ts_error *error) {
+    const ts_store *store = engine->store;
+    const uint32_t total = count_vertices(engine).total, units = store->device->group_units;
+    if (!store->device->can_trade_halos || engine->has_stalled || path->avoids_registers)
+        return TS_FAIL(
+            error, TS_BAD_INPUT,
+            "joints take a launch after each step, since work-groups on this device cannot wait for each other");
+    const uint32_t patches = store->body_count < units / 2 ? units - (uint32_t)store->body_count : 0;
+    const uint32_t owned = owned_for(engine, total, patches * (trim.patches < 4 ? trim.patches : 4) / 4);
+    if (!patches || owned > ITEMS_PER_UNIT)
+        return TS_FAIL(
+            error, TS_BAD_INPUT,
+            "joints run inside a launch only if each patch and each body can have a compute unit, and there are "
+            "%zu bodies with %u vertices",
+            store->body_count, total);
+    const bool is_deep = has_stars(engine);
+    path->trades_halos = true;
+    set_sizes(engine, within(owned, is_deep ? SMALLEST_SMOOTHED_PATCH : SMALLEST_RESIDENT_PATCH, UINT32_MAX),
+              within(lone_group(owned, is_deep), USUAL_GROUP, UINT32_MAX) * trim.group / 4 / TS_CHUNK * TS_CHUNK, path);
+    return TS_OK;
+}
+
 bool ts_takes_cpu_shape(const ts_engine *engine) {
     return engine->def.patch_shape == TS_PATCH_AUTO ? !engine->store->device->info.is_gpu
                                                     : engine->def.patch_shape == TS_PATCH_CPU;
@@ -181,6 +201,8 @@ ts_status ts_may_join_contact(const ts_engine *engine, ts_error *error) {
     if (!ts_can_join_groups(engine) || !engine->store->device->can_trade_halos)
         return TS_FAIL(error, TS_BAD_INPUT,
                        "contact has launches of its own, since work-groups on this device cannot wait for each other");
+    if (ts_engine_has_joints(engine))
+        return TS_FAIL(error, TS_BAD_INPUT, "contact has launches of its own where there are joints");
     if (ts_engine_features(engine) & TS_HAS_PRECISE)
         return TS_FAIL(error, TS_BAD_INPUT, "contact runs inside a launch only in single precision");
     return TS_OK;
@@ -228,9 +250,7 @@ ts_status ts_path_propose(const ts_engine *engine, ts_path kind, ts_trim trim, t
                       .group_limit = kind.group_limit,
                       .avoids_registers = kind.avoids_registers};
     if (kind.kernels == TS_KERNELS_RESIDENT && ts_engine_has_joints(engine) && !path->is_serial)
-        return TS_FAIL(
-            error, TS_BAD_INPUT,
-            "on a GPU, rigid bodies, attachments, tendons and filled cavities take a launch after each step");
+        return size_with_islands(engine, trim, path, error);
     if (kind.kernels == TS_KERNELS_RESIDENT)
         return (kind.joins_contact ? size_joined : size_resident)(engine, trim, path, error);
     size_fused(engine, trim, path);

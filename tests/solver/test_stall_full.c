@@ -73,6 +73,43 @@ static void halos_that_never_come(void **state) {
     check_fused_takes_over(sim, sheet_of(vertices, "fused", false));
 }
 
+static const ts_scene *finger_of(const char *kernels, int cells) {
+    return scene_of(
+        "solver: {kernels: %s, precision: single}\nbodies:\n"
+        "- {name: finger, box: {size: [0.1, 0.02, 0.02], cells: [%d, 1, 1]}, spin: [90, 900, 0], collide: false,\n"
+        "   element: linear,\n"
+        "   tendons: [{path: [[0, 0.004, 0.01], [0.1, 0.004, 0.01]], pull: 0.01, stiffness: 100}]}\n"
+        "- {name: tip, rigid: true, box: {size: [0.02, 0.02, 0.02], cells: [1, 1, 1]}, translate: [0.1, 0, 0]}\n"
+        "attachments: [{from: finger, select: {box: [[0.099999, -1, -1], [1, 1, 1]]}, to: tip}]",
+        kernels, cells);
+}
+
+/* On a CPU, one patch and the island take a core each. A busy machine stalls them, so they get several tries. */
+static void an_island_answers_its_nodes(void **state) {
+    (void)state;
+    ts_device *device = waiting_device();
+    device->group_units *= 2;
+    device->for_tests.skips_roll_call = true;
+    ts_sim *expected = start(finger_of("fused", 4)), *sim = NULL;
+    run_steps(expected, STEPS);
+    for (int tries = 0; !sim || sim->engine.has_stalled; tries++) {
+        assert_below(tries, 20);
+        sim = start_in_patches(device, finger_of("resident", 4), 32);
+        assert_true(sim->engine.path.trades_halos);
+        run_steps(sim, STEPS);
+    }
+    assert_int_equal(read_hash(sim, 0), read_hash(expected, 0));
+}
+
+static void an_island_that_never_starts(void **state) {
+    (void)state;
+    ts_device *device = waiting_device();
+    device->group_units *= 2;
+    device->for_tests.skips_roll_call = true;
+    const int cells = (int)too_many_vertices(device) / 4;
+    check_fused_takes_over(start_in_patches(device, finger_of("auto", cells), PATCH), finger_of("fused", cells));
+}
+
 /* The library never launches more such groups than there are compute units, so it is told of more than there are. */
 static ts_device *overstated_device(void) {
     ts_device *device = waiting_device();
@@ -103,6 +140,7 @@ static void a_barrier_within_a_pass_of_contact(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         staged_test(the_roll_call_finds_too_many_patches), staged_test(halos_that_never_come),
+        staged_test(an_island_answers_its_nodes),          staged_test(an_island_that_never_starts),
         staged_test(a_barrier_between_steps_with_contact), staged_test(a_barrier_within_a_pass_of_contact)};
     return run_staged_tests(tests);
 }

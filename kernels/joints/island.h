@@ -23,12 +23,8 @@ typedef struct {
     global const ts_lane *lanes;
     global const uint *entries;
     global float *state;
-    WORK RigidWork *rigid_work;
     global TouchWork *touch_work;
-    WORK NodeWork *node_chunks;
-    WORK SiteWork *site_chunks;
-    WORK LaneWork *lane_chunks;
-    WORK LinkWork *link_work;
+    Work work;
     local Board *board;
     global ts_node_mail *mail; /* these two only where the nodes are in other work-groups' registers */
     uint tag;
@@ -39,44 +35,42 @@ typedef struct {
         global const ts_rigid_vertex *restrict shapes, global const ts_node *restrict nodes,                           \
         global const ts_site *restrict sites, global const ts_tie *restrict ties,                                      \
         global const ts_link *restrict links, global const ts_lane *restrict lanes,                                    \
-        global const uint *restrict entries, global float *joint_state, global RigidWork *rigid_work,                  \
-        global TouchWork *touch_work, global NodeWork *node_chunks, global SiteWork *site_chunks,                      \
+        global const uint *restrict entries, global float *joint_state, global TouchWork *touch_work,                  \
+        global RigidWork *rigid_work, global NodeWork *node_chunks, global SiteWork *site_chunks,                      \
         global LaneWork *lane_chunks, global LinkWork *link_work
+
+#ifdef WORK_IN_LOCAL
+/* One island's records lie in `memory`, table after table. Each pointer is to where its whole table would begin. */
+INLINE Work work_in(local uint4 *memory, ts_island own) {
+    local RigidWork *rigids = (local RigidWork *)memory;
+    local LinkWork *links = (local LinkWork *)(rigids + own.rigids.count);
+    local NodeWork *nodes = (local NodeWork *)(links + own.links.count);
+    local SiteWork *sites = (local SiteWork *)(nodes + own.nodes.count);
+    local LaneWork *lanes = (local LaneWork *)(sites + own.sites.count);
+    return (Work){rigids - own.rigids.first, nodes - own.nodes.first, sites - own.sites.first,
+                  lanes - own.rigid_lanes.first, links - own.links.first};
+}
+#define WORK_OF(number) work_in(memory, islands[number])
+#else
+#define WORK_OF(number) ((Work){rigid_work, node_chunks, site_chunks, lane_chunks, link_work})
+#endif
 
 /* Island `number` after step `step` of its world, in a kernel with BUFFER_PARAMETERS and JOINT_PARAMETERS. */
 #define ISLAND(number, step, is_retake, board)                                                                         \
-    ((Island){WHOLE_VIEW,                                                                                              \
-              islands[number],                                                                                         \
-              step_of(worlds + islands[number].world, step),                                                           \
-              side_before(worlds + islands[number].world, (step) + 1),                                                 \
-              is_retake,                                                                                               \
-              rigids,                                                                                                  \
-              shapes,                                                                                                  \
-              nodes,                                                                                                   \
-              sites,                                                                                                   \
-              ties,                                                                                                    \
-              links,                                                                                                   \
-              lanes,                                                                                                   \
-              entries,                                                                                                 \
-              joint_state,                                                                                             \
-              rigid_work,                                                                                              \
-              touch_work,                                                                                              \
-              node_chunks,                                                                                             \
-              site_chunks,                                                                                             \
-              lane_chunks,                                                                                             \
-              link_work,                                                                                               \
-              board})
+    ((Island){WHOLE_VIEW, islands[number], step_of(worlds + islands[number].world, step),                              \
+              side_before(worlds + islands[number].world, (step) + 1), is_retake, rigids, shapes, nodes, sites, ties,  \
+              links, lanes, entries, joint_state, touch_work, WORK_OF(number), board})
 
 INLINE WORK NodeWork *node_work(const Island *island, uint index) {
-    return IN_CHUNKS(NodeWork, island->node_chunks, index);
+    return IN_CHUNKS(NodeWork, island->work.nodes, index);
 }
 
 INLINE WORK SiteWork *site_work(const Island *island, uint index) {
-    return IN_CHUNKS(SiteWork, island->site_chunks, index);
+    return IN_CHUNKS(SiteWork, island->work.sites, index);
 }
 
 INLINE WORK LaneWork *lane_work(const Island *island, uint index) {
-    return IN_CHUNKS(LaneWork, island->lane_chunks, index);
+    return IN_CHUNKS(LaneWork, island->work.lanes, index);
 }
 
 #ifndef GROUP
@@ -110,7 +104,7 @@ INLINE WORK LaneWork *lane_work(const Island *island, uint index) {
 INLINE scalar sum_lanes_of(const Island *island, uint first, uint count, uint column) {
     scalar sum = 0;
     ROLLED for (uint lane = first; lane < first + ts_lanes_for(count); lane += TS_LANE_BUNCH) {
-#ifdef ALONE
+#if CHUNK == 1
         scalar each[TS_LANE_BUNCH];
         UNROLLED for (uint i = 0; i < TS_LANE_BUNCH; i++) each[i] = lane_work(island, lane + i)->sums[column].of[0];
         const wide8 bunch = vload8(0, each);

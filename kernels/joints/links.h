@@ -69,7 +69,7 @@ INLINE void weigh_link(const Island *island, uint index) {
         const uint rigid = island->sites[site].parts[0];
         if (island->sites[site].kind == TS_SITE_RIGID)
             put(work->mobility,
-                (wide3)(dotted(direction, response_to(island->rigid_work + rigid, get(work->arm), direction)) *
+                (wide3)(dotted(direction, response_to(island->work.rigids + rigid, get(work->arm), direction)) *
                         shares_of(island, rigid)));
         mobility += dotted(direction * direction, get(work->mobility));
     }
@@ -82,7 +82,7 @@ INLINE scalar sum_over_link(const Island *island, global const ts_link *link, ui
 
 INLINE void begin_link(const Island *island, uint index) {
     global const ts_link *link = island->links + index;
-    WORK LinkWork *work = island->link_work + index;
+    WORK LinkWork *work = island->work.links + index;
     if (link->kind == TS_LINK_TENSION)
         return;
     work->force = starting_force(island, link);
@@ -107,7 +107,7 @@ INLINE void solve_link(const Island *island, uint index) {
     global const ts_link *link = island->links + index;
     if (link->kind == TS_LINK_TENSION)
         return;
-    WORK LinkWork *work = island->link_work + index;
+    WORK LinkWork *work = island->work.links + index;
     const scalar closing = closing_share(island, link, work->mobility) * island->step.per_length;
     const scalar lack =
         link->start + (scalar)link->change * island->step.start - work->gained - link->compliance * work->force;
@@ -125,7 +125,7 @@ INLINE void spread_link(const Island *island, uint index, uint round) {
     global const ts_link *link = island->links + lane.owner;
     if (link->kind == TS_LINK_TENSION)
         return;
-    const LinkWork solved = island->link_work[lane.owner];
+    const LinkWork solved = island->work.links[lane.owner];
     IN_LANE(site, lane, link->sites) {
         WORK SiteWork *work = site_work(island, site);
         put(work->force, get(work->direction) * solved.force);
@@ -136,5 +136,5 @@ INLINE void spread_link(const Island *island, uint index, uint round) {
 INLINE void finish_link(const Island *island, uint index) {
     global const ts_link *link = island->links + index;
     island->state[link->state] =
-        (float)(link->kind == TS_LINK_TENSION ? starting_force(island, link) : island->link_work[index].force);
+        (float)(link->kind == TS_LINK_TENSION ? starting_force(island, link) : island->work.links[index].force);
 }

@@ -42,7 +42,7 @@ INLINE void add_rigid_lanes(const Island *island, uint first, uint width) {
     FRONT_SHARE(item, ((ts_range){0, island->own.rigids.count * width})) {
         const uint index = island->own.rigids.first + item / width, sum = first + item % width;
         global const ts_rigid *rigid = island->rigids + index;
-        WORK RigidWork *work = island->rigid_work + index;
+        WORK RigidWork *work = island->work.rigids + index;
         work->sums[sum] = sum_lanes_of(island, rigid->first_lane, items_in_sum(rigid, work, sum), item % width);
     }
 }
@@ -50,7 +50,7 @@ INLINE void add_rigid_lanes(const Island *island, uint first, uint width) {
 INLINE void read_rigid(const Island *island, uint index) {
     global const ts_rigid *rigid = island->rigids + index;
     global const ts_rigid_state *state = state_of_rigid(island, index);
-    WORK RigidWork *work = island->rigid_work + index;
+    WORK RigidWork *work = island->work.rigids + index;
     const wide4 turn = (wide4)(joined3(state->turn), joined(state->turn[3]));
     const Matrix rotation = rotation_of(turn);
     const Screw own = {joined3(state->velocity), joined3(state->angular)};
@@ -71,7 +71,7 @@ INLINE void read_rigid(const Island *island, uint index) {
 INLINE void weigh_points(const Island *island, uint index) {
     const ts_lane lane = island->lanes[index];
     global const ts_rigid *rigid = island->rigids + lane.owner;
-    WORK const RigidWork *work = island->rigid_work + lane.owner;
+    WORK const RigidWork *work = island->work.rigids + lane.owner;
     Weights tied = NO_WEIGHTS;
     IN_LANE(entry, lane, rigid->entries) {
         const uint site = island->entries[entry], partner = island->sites[site].partner;
@@ -91,7 +91,7 @@ INLINE void weigh_points(const Island *island, uint index) {
 
 INLINE void weigh_rigid(const Island *island, uint index) {
     global const ts_rigid *rigid = island->rigids + index;
-    WORK RigidWork *work = island->rigid_work + index;
+    WORK RigidWork *work = island->work.rigids + index;
     const Screw weight = {load_wide3(view_of_body(island, rigid->body).world->gravity), (wide3)0};
     work->free = screw_plus(weight, (scalar)rigid->mass * island->step.kick,
                             screw_plus(screw_in(work, SUM_LOADS), 1, work->free));
@@ -124,7 +124,7 @@ INLINE void gather_impulses(const Island *island, uint index) {
 }
 
 INLINE void move_rigid(const Island *island, uint index) {
-    WORK RigidWork *work = island->rigid_work + index;
+    WORK RigidWork *work = island->work.rigids + index;
     const Screw held = screw_plus(screw_in(work, SUM_HELD), PIN_WEIGHT * island->rigids[index].mass, work->free);
     work->motion = motion_of(work->mobility, screw_plus(screw_in(work, SUM_IMPULSES), 1, held));
     if (work->sums[SUM_TOUCHES] > 0)
@@ -142,14 +142,14 @@ INLINE void pull_tied_sites(const Island *island, uint index, uint round) {
         if (any(get(site_work(island, partner)->mobility) == 0))
             raise_to(&island->board->needs_rounds, true);
         pull_site(island, site, partner,
-                  get(own->wanted) - velocity_at(island->rigid_work[lane.owner].motion, get(own->arm)), round);
+                  get(own->wanted) - velocity_at(island->work.rigids[lane.owner].motion, get(own->arm)), round);
     }
 }
 
 /* The midpoint rule, which keeps the angular momentum as it is, and lets the energy neither grow nor fade. It works in
  * the body's own frame. */
 INLINE wide4 turn_after(const Island *island, uint index, wide3 angular) {
-    WORK const RigidWork *work = island->rigid_work + index;
+    WORK const RigidWork *work = island->work.rigids + index;
     const Matrix per_gyration = load_matrix(island->rigids[index].per_gyration[0]);
     const scalar length = island->step.length;
     const wide3 own = transpose_times(work->rotation, angular);
@@ -161,7 +161,7 @@ INLINE wide4 turn_after(const Island *island, uint index, wide3 angular) {
 /* The pins share their reaction so that the sum of its squares is least. */
 INLINE Screw finish_pinned(const Island *island, uint index, Screw given) {
     global const ts_rigid *rigid = island->rigids + index;
-    WORK RigidWork *work = island->rigid_work + index;
+    WORK RigidWork *work = island->work.rigids + index;
     const Screw own = {work->motion.linear,
                        turned_times(load_matrix(rigid->gyration[0]), work->rotation, work->motion.angular)};
     const Screw borne = screw_plus(own, rigid->mass, screw_times(given, -1));
@@ -173,7 +173,7 @@ INLINE Screw finish_pinned(const Island *island, uint index, Screw given) {
 
 /* Its momentum is what it was given, less what the tied sites keep by moving with it. */
 INLINE void finish_rigid(const Island *island, uint index) {
-    WORK RigidWork *work = island->rigid_work + index;
+    WORK RigidWork *work = island->work.rigids + index;
     const Screw kept = momentum_of(weights_in(work, SUM_TIED), work->motion);
     const Screw given = screw_plus(screw_plus(kept, -1, screw_in(work, SUM_IMPULSES)), 1, work->free);
     work->reaction = NO_SCREW;

@@ -52,7 +52,7 @@ INLINE wide3 pinned_velocity(const Island *island, const View *view, WORK const 
 INLINE void gather_vertices(const Island *island, uint index) {
     const ts_lane lane = island->lanes[index];
     global const ts_rigid *rigid = island->rigids + lane.owner;
-    WORK const RigidWork *work = island->rigid_work + lane.owner;
+    WORK const RigidWork *work = island->work.rigids + lane.owner;
     const View view = view_of_body(island, rigid->body);
     Screw loads = NO_SCREW, asked = NO_SCREW;
     uint touches = 0, pinned = 0;
@@ -83,7 +83,7 @@ INLINE Weights weigh_pins(const Island *island, ts_lane lane) {
         const Vertex vertex = {.attachment = in_array(&view, TS_ARRAY_ENDS, 0, rigid->vertices.first + place)->w >>
                                              TS_MOST_TOUCHES};
         if (vertex.attachment)
-            pins = weights_with(pins, arm_of_vertex(island, rigid, island->rigid_work[lane.owner].rotation, place),
+            pins = weights_with(pins, arm_of_vertex(island, rigid, island->work.rigids[lane.owner].rotation, place),
                                 held_of(&view, &vertex) * (PIN_WEIGHT * rigid->mass));
     }
     return pins;
@@ -98,7 +98,7 @@ INLINE void gather_contact(const Island *island, uint index) {
     EACH_PLACE(place, lane, rigid) {
         const float3 impulse = as_float4(*in_array(&view, TS_ARRAY_REMAINDER, 0, rigid->vertices.first + place)).xyz;
         if (any(impulse != 0))
-            sum = screw_with(sum, arm_of_vertex(island, rigid, island->rigid_work[lane.owner].rotation, place),
+            sum = screw_with(sum, arm_of_vertex(island, rigid, island->work.rigids[lane.owner].rotation, place),
                              to_wide3(impulse));
     }
     put_screw(lane_work(island, index), SUM_LOADS, sum);
@@ -106,7 +106,7 @@ INLINE void gather_contact(const Island *island, uint index) {
 
 INLINE void finish_vertex(const Island *island, const View *view, uint owner, uint place, Vertex *vertex) {
     global const ts_rigid *rigid = island->rigids + owner;
-    WORK const RigidWork *work = island->rigid_work + owner;
+    WORK const RigidWork *work = island->work.rigids + owner;
     const wide3 target = work->next_centre + arm_of_vertex(island, rigid, work->next_rotation, place);
     vertex->velocity =
         convert_float3((target - wide_metres_of(view, vertex->position)) * (1 / (scalar)island->step.length));

@@ -46,7 +46,7 @@ INLINE void place_site(const Island *island, uint index) {
     }
     wide3 position = load_wide3(site->weights);
     if (site->kind == TS_SITE_RIGID) {
-        WORK const RigidWork *rigid = island->rigid_work + site->parts[0];
+        WORK const RigidWork *rigid = island->work.rigids + site->parts[0];
         const wide3 arm = matrix_times(rigid->rotation, position);
         position = joined3(island->rigids[site->parts[0]].origin) + rigid->centre + arm;
         put(work->arm, arm);
@@ -78,7 +78,7 @@ INLINE wide3 site_velocity(const Island *island, uint index) {
     global const ts_site *site = island->sites + index;
     if (site->kind != TS_SITE_RIGID)
         return site->kind == TS_SITE_SOFT ? soft_site_velocity(island, index) : (wide3)0;
-    WORK const RigidWork *rigid = island->rigid_work + site->parts[0];
+    WORK const RigidWork *rigid = island->work.rigids + site->parts[0];
     const wide3 arm = get(site_work(island, index)->arm);
     return velocity_at(rigid->motion, arm) + arc_velocity(island, rigid, arm);
 }
@@ -96,7 +96,7 @@ INLINE Matrix response_at(WORK const RigidWork *rigid, wide3 arm) {
 
 /* Each of a rigid body's sites and touches has an equal share of its mass. */
 INLINE scalar shares_of(const Island *island, uint rigid) {
-    return island->rigids[rigid].shared_by + island->rigid_work[rigid].sums[SUM_TOUCHES] + (scalar)0.5f;
+    return island->rigids[rigid].shared_by + island->work.rigids[rigid].sums[SUM_TOUCHES] + (scalar)0.5f;
 }
 
 #define IMMOBILE 1e-5f /* of a free body's mobility: less is only the give of its pins */
@@ -106,7 +106,7 @@ INLINE wide3 site_mobility(const Island *island, uint index) {
     global const ts_site *site = island->sites + index;
     if (site->kind != TS_SITE_RIGID)
         return get(site_work(island, index)->mobility);
-    const Matrix response = response_at(island->rigid_work + site->parts[0], get(site_work(island, index)->arm));
+    const Matrix response = response_at(island->work.rigids + site->parts[0], get(site_work(island, index)->arm));
     const scalar norm =
         sqrt(dotted(response.x, response.x) + dotted(response.y, response.y) + dotted(response.z, response.z));
     return norm * island->rigids[site->parts[0]].mass < IMMOBILE ? 0 : norm * shares_of(island, site->parts[0]);

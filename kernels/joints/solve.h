@@ -38,7 +38,7 @@ INLINE void begin_retake(const Island *island) {
     add_rigid_lanes(island, SUM_LOADS, 6);
     all_meet();
     FRONT_SHARE(i, own->rigids) {
-        WORK RigidWork *work = island->rigid_work + i;
+        WORK RigidWork *work = island->work.rigids + i;
         work->free = screw_plus(screw_in(work, SUM_LOADS), 1, work->free);
     }
 }

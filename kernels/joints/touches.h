@@ -43,7 +43,7 @@ INLINE float size_of(float3 a) {
 }
 
 INLINE uint colliders_near(const Island *island, uint index) {
-    WORK const RigidWork *work = island->rigid_work + index;
+    WORK const RigidWork *work = island->work.rigids + index;
     const View view = view_of_body(island, island->rigids[index].body);
     const float3 velocity = convert_float3(work->motion.linear);
     const float radius = island->rigids[index].radius, turning = size_of(convert_float3(work->spin)) * radius;
@@ -79,7 +79,7 @@ INLINE global float4 *slip_of(const View *view, uint vertex) {
 /* Lists those of one vertex behind the lane's `count`. Returns the new count. */
 INLINE uint list_touches(const Island *island, const View *view, uint rigid, uint place, const Vertex *vertex,
                          uint count) {
-    WORK const RigidWork *work = island->rigid_work + rigid;
+    WORK const RigidWork *work = island->work.rigids + rigid;
     global const ts_rigid_vertex *shape = island->shapes + island->rigids[rigid].first_shape + place;
     const Step *step = &island->step;
     const float3 arm = convert_float3(matrix_times(work->rotation, load_wide3(shape->arm)));
@@ -125,7 +125,7 @@ INLINE uint list_touches(const Island *island, const View *view, uint rigid, uin
 /* Where pins leave the body no way to give, they bear the collider, and the touch has no force. */
 INLINE void weigh_touch(const Island *island, uint rigid, global TouchWork *touch) {
     const wide3 normal = to_wide3(touch->normal.xyz);
-    const Matrix response = response_at(island->rigid_work + rigid, to_wide3(touch->arm.xyz));
+    const Matrix response = response_at(island->work.rigids + rigid, to_wide3(touch->arm.xyz));
     const scalar along = dotted(normal, matrix_times(response, normal));
     const scalar whole_trace = response.x.x + response.y.y + response.z.z, shares = shares_of(island, rigid);
     const bool gives = along * island->rigids[rigid].mass > IMMOBILE;
@@ -136,7 +136,7 @@ INLINE void weigh_touch(const Island *island, uint rigid, global TouchWork *touc
 
 /* Over its collider's. */
 INLINE float3 touch_velocity(const Island *island, uint rigid, global const TouchWork *touch) {
-    return convert_float3(velocity_at(island->rigid_work[rigid].motion, to_wide3(touch->arm.xyz)) -
+    return convert_float3(velocity_at(island->work.rigids[rigid].motion, to_wide3(touch->arm.xyz)) -
                           to_wide3(touch->velocity.xyz));
 }
 
@@ -159,7 +159,7 @@ INLINE void finish_touch(const Island *island, const View *view, uint rigid, glo
     const float3 force = touch->force.xyz, impulse = (force - touch->booked.xyz) * island->step.kick;
     touch->booked = touch->force;
     const Touch given = {force, touch->collider, (float4)(impulse, 0)};
-    book_touch(view, vertex->index, convert_float3(island->rigid_work[rigid].centre) + touch->arm.xyz, &given);
+    book_touch(view, vertex->index, convert_float3(island->work.rigids[rigid].centre) + touch->arm.xyz, &given);
     if (inner3(force, touch->normal.xyz) > 0)
         keep_touch(view, vertex, (Touch){force, touch->collider, (float4)0});
 }

@@ -2,16 +2,21 @@
  * start of the step.
  *
  * Neighbouring work-items take neighbouring nodes, sites and lanes. So on a GPU those lie in chunks, column after
- * column, and a warp reads whole lines. A record is then a pointer to its first number. */
+ * column, and a warp reads whole lines. A record is then a pointer to its first number.
+ *
+ * A GPU reads what was just written to global memory from its L2 cache, and each phase reads what the one before wrote.
+ * So `resident` has WORK_IN_LOCAL where it fits. There an odd number of columns keeps neighbours in different banks. */
 #include "kernels/joints/inertia.h"
 #include "kernels/joints/records.h"
 
-#ifdef ALONE
+#if defined ALONE || defined WORK_IN_LOCAL
 #define CHUNK 1
 #else
 #define CHUNK TS_CHUNK
 #endif
-#ifndef WORK
+#ifdef WORK_IN_LOCAL
+#define WORK local
+#else
 #define WORK global
 #endif
 
@@ -40,6 +45,7 @@ typedef struct {
     Columns mobility;       /* 1/kg; 0 along an axis that is held */
     Columns applied;        /* the force of the step before, which the vertex has had in this one too */
     Columns knock;          /* the change of its velocity in the pass of contact */
+    Column padding;
 } NodeWork;
 
 typedef struct {
@@ -54,6 +60,7 @@ typedef struct {
             Columns wanted;
         };
     };
+    Column padding;
 } SiteWork;
 
 enum { LANE_SUMS = 2 * WEIGHT_SUMS };
@@ -101,6 +108,15 @@ typedef struct {
     scalar sums[SUM_IMPULSES + 6];
     uint near; /* a bit for each collider, modulo 32, that it could reach */
 } RigidWork;
+
+/* The tables. Nodes, sites and lanes are in chunks. */
+typedef struct {
+    WORK RigidWork *rigids;
+    WORK NodeWork *nodes;
+    WORK SiteWork *sites;
+    WORK LaneWork *lanes;
+    WORK LinkWork *links;
+} Work;
 
 #define FITS(type, bytes) typedef char type##_fits[sizeof(type) <= (bytes) ? 1 : -1]
 FITS(NodeWork, CHUNK *TS_NODE_WORK);

@@ -101,8 +101,8 @@ static ts_status make_buffers(ts_joints *joints, ts_error *error) {
                                       TABLE_OF(joints->lanes),
                                       TABLE_OF(joints->entries),
                                       {state_bytes(joints), NULL, &joints->buffers.state},
-                                      {.bytes = joints->rigids.count * TS_RIGID_WORK},
                                       {.bytes = joints->touch_count * TS_TOUCH_WORK},
+                                      {.bytes = joints->rigids.count * TS_RIGID_WORK},
                                       CHUNKS_OF(joints->nodes, TS_NODE_WORK),
                                       CHUNKS_OF(joints->sites, TS_SITE_WORK),
                                       CHUNKS_OF(joints->lanes, TS_LANE_WORK),
@@ -124,6 +124,20 @@ static ts_status make_resident_buffer(const ts_engine *engine, ts_joints *joints
     const size_t bytes = (joints->nodes.count + 1) * sizeof(ts_node_mail);
     TS_TRY(ts_buffer_create(&store->resources, bytes, NULL, &joints->buffers.mail, error));
     return ts_buffer_zero(store->device, joints->buffers.mail, bytes, error);
+}
+
+/* For the largest island, or 0 if that does not fit. A pass of contact needs the work in a later launch. */
+static size_t local_work_bytes(const ts_engine *engine, const ts_joints *joints) {
+    size_t most = 0;
+    for (size_t i = 0; i < joints->islands.count; i++) {
+        const ts_island *island = &joints->islands.items[i];
+        const size_t bytes = (size_t)island->rigids.count * TS_RIGID_WORK + (size_t)island->links.count * TS_LINK_WORK +
+                             (size_t)island->nodes.count * TS_NODE_WORK + (size_t)island->sites.count * TS_SITE_WORK +
+                             (size_t)(island->rigid_lanes.count + island->link_lanes.count) * TS_LANE_WORK;
+        most = bytes > most ? bytes : most;
+    }
+    const bool fits = most <= ts_path_limits(engine, &engine->path, joints->store->sizes.features).local_bytes;
+    return fits && engine->path.trades_halos && !ts_engine_has_contact(engine) ? most : 0;
 }
 
 static ts_status bind(const ts_joints *joints, cl_kernel kernel, cl_uint first, ts_error *error) {
@@ -183,7 +197,7 @@ ts_status ts_joints_create(ts_engine *engine, ts_joints **made, ts_error *error)
         TS_TRY(make_resident_buffer(engine, joints, error));
     if (joints->islands.count && (engine->path.kernels != TS_KERNELS_RESIDENT || ts_engine_has_contact(engine)))
         TS_TRY(make_kernel(joints, error));
-    engine->joint_phase = (ts_joint_phase){joints, begin, take, end, make_steps};
+    engine->joint_phase = (ts_joint_phase){joints, begin, take, end, make_steps, local_work_bytes(engine, joints)};
     *made = joints;
     return TS_OK;
 }

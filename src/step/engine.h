@@ -65,6 +65,7 @@ typedef struct ts_joint_phase {
     /* The kernel of `resident` that has this phase inside it, with the joints' arguments from `first` on. */
     ts_status (*make_steps)(struct ts_joints *joints, const char *options, cl_uint first, struct ts_step_kernel *step,
                             ts_error *error);
+    size_t local_bytes; /* if that kernel keeps their working memory there; else 0 */
 } ts_joint_phase;
 
 typedef struct ts_engine {

@@ -69,7 +69,7 @@ static ts_status make_patch_kernel(ts_engine *engine, const char *options, ts_er
         return TS_FAIL(error, TS_BAD_INPUT, "%s (driver %s) runs %s in work-groups of at most %zu",
                        store->device->info.platform, store->device->info.driver, step->name, allowed);
     }
-    step->local_bytes = ts_step_local_bytes(engine);
+    step->local_bytes = larger(ts_step_local_bytes(engine), engine->joint_phase.local_bytes);
     TS_TRY(TS_KERNEL_SET(step->kernel, TS_STORE_ARGUMENTS + 1, error, {step->local_bytes, NULL}));
     if (serial || resident)
         TS_TRY(ts_bind_damping(store, step->kernel, TS_STORE_ARGUMENTS + 2, error));
@@ -194,6 +194,8 @@ static ts_status add_step_options(const ts_engine *engine, ts_pool *pool, char *
         TS_TRY(ts_pool_print(pool, options, error, "%s -DGROUP=%u", *options, path->group));
     if (path->trades_halos)
         TS_TRY(ts_pool_print(pool, options, error, "%s -DTRADES_HALOS%s", *options, ts_wait_options(store->device)));
+    if (engine->joint_phase.local_bytes)
+        TS_TRY(ts_pool_print(pool, options, error, "%s -DWORK_IN_LOCAL", *options));
     if (store->device->is_nvidia)
         TS_TRY(ts_pool_print(pool, options, error, "%s -cl-nv-maxrregcount=%u%s", *options, registers_for(engine),
                              ts_team_options(engine)));

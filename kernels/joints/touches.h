@@ -24,7 +24,7 @@ INLINE float3 bulge_towards(global const ts_rigid_vertex *shape, float3 towards)
     const float2 radius = vload2(0, shape->radius), reach = vload2(0, shape->reach);
     const float2 along =
         clamp(radius * (float2)(inner3(tangent, towards), inner3(across, towards)) / facing, -reach, reach);
-    const float2 drop = along * along / max(2 * radius, 1e-30f);
+    const float2 drop = along * along * (1 / max(2 * radius, 1e-30f));
     return tangent * along.x + across * along.y - normal * (drop.x + drop.y);
 }
 
@@ -145,7 +145,7 @@ INLINE void solve_touch(const Island *island, uint rigid, global TouchWork *touc
         return;
     const float3 normal = touch->normal.xyz, before = touch->force.xyz, relative = touch_velocity(island, rigid, touch);
     const float kick = island->step.kick, lack = touch->normal.w - inner3(relative, normal);
-    const float push = max(inner3(before, normal) + lack / (touch->mobilities[0] * kick), 0.0f);
+    const float push = max(fma(lack, 1 / (touch->mobilities[0] * kick), inner3(before, normal)), 0.0f);
     const float3 unresisted =
         times_plus3(touch->slip.xyz, draw_back_rate(island), relative) - before * (touch->mobilities[1] * kick);
     const float3 wanted = across(unresisted, normal) * (-push / (touch->mobilities[1] * kick * push + touch->slip.w));

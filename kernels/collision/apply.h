@@ -8,7 +8,7 @@ INLINE void rewind_static_anchors(const View *view, const Step *step, Vertex *ve
         if (slot >= touch_slots(view) || !(vertex->live >> slot & 1))
             continue;
         Touch *touch = &vertex->touches[slot];
-        global const ts_kinematic_pose *pose = view->poses + view->first_collider + touch->collider;
+        global const ts_kinematic_pose *pose = view->poses + view->first_collider + collider_of(view, touch);
         float3 point = 0, surface = 0;
         if (pose->moves) {
             float4 x = pose_row(pose, step, 0), y = pose_row(pose, step, 1), z = pose_row(pose, step, 2);

@@ -25,7 +25,7 @@ enum {
     ROW(ENDS,            TS_ROLLBACK | TS_CHECKPOINT)                                                                  \
     /* xyz: what rounding left of the velocity; on a rigid body, an impulse that it is yet to get.  w: drag */         \
     ROW(REMAINDER,       TS_ROLLBACK | TS_CHECKPOINT)                                                                  \
-    /* xyz: the slip from a touch's static anchor; on a rigid body, its force.  w: its collider */                     \
+    /* xyz: the slip from a touch's static anchor; on a rigid body, its force.  w: its mark */                         \
     ROW(SLIP,            TS_PER_TOUCH | TS_ROLLBACK | TS_CHECKPOINT)                                                   \
     /* xyz: the impulse that a touch gave.  w: its work */                                                             \
     ROW(TOUCH_IMPULSE,   TS_PER_TOUCH | TS_SUMMED)                                                                     \
@@ -43,6 +43,11 @@ enum {
 enum { TS_STATE_ARRAYS(TS_ARRAY_NAME) TS_ARRAYS };
 
 enum { TS_MOST_TOUCHES = 3, TS_LOW_BITS = 12 };
+
+/* A touch's mark has its steps so far, the upper bits of the float with its mean gain of grip, and its collider:
+ *
+ *   | age: 5 | mean | collider: as many as ts_collider_mask has |                                         */
+enum { TS_AGE_SHIFT = 27, TS_FULL_AGE = 31 };
 
 /* Where forces are taken in double precision, the last part of a WORD cell also has the top of each low:
  *

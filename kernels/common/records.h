@@ -31,6 +31,14 @@ TS_SHARED uint32_t ts_temp_slot(const ts_patch *patch, uint32_t kind, uint32_t s
 
 /* ---- Vertices: arrays.h has their state ---- */
 
+/* The bits of a touch's mark that have its collider, in a world with so many. */
+TS_SHARED uint32_t ts_collider_mask(uint32_t colliders) {
+    uint32_t mask = 15;
+    while (mask + 1 < colliders)
+        mask += mask + 1;
+    return mask;
+}
+
 /* The pins and loads of one vertex. A hard pin that follows has the interval's displacement as its arm. A soft pin has
  * TS_SOFT_POSE less its pose, and in place of an arm: its place on that axis, how the interval changes that, and N/m.
  */

@@ -68,8 +68,8 @@ INLINE View view_at(View view, uint world, uint body) {
 
 /* A vertex's contact with one collider. */
 typedef struct {
-    float3 slip; /* from where it stuck */
-    uint collider;
+    float3 slip;  /* from where it stuck */
+    uint mark;    /* arrays.h has its parts */
     float4 given; /* impulse and work since the start of the interval */
 } Touch;
 
@@ -107,6 +107,14 @@ INLINE uint period_bound(const View *view, uint segment, uint period, bool is_en
 
 INLINE uint touch_slots(const View *view) {
     return view->features >> TS_TOUCH_SLOTS_SHIFT;
+}
+
+INLINE uint collider_mask(const View *view) {
+    return ts_collider_mask(view->features & TS_HAS_OBSTACLES ? view->collider_count : 1);
+}
+
+INLINE uint collider_of(const View *view, const Touch *touch) {
+    return touch->mark & collider_mask(view);
 }
 
 INLINE ulong3 join_position(uint4 word, uint4 ends) {
@@ -191,7 +199,7 @@ INLINE void store_private(const View *view, uint index, const Vertex *vertex) {
         if (slot >= touch_slots(view) || !(vertex->live >> slot & 1))
             continue;
         const Touch *touch = &vertex->touches[slot];
-        *in_array(view, TS_ARRAY_SLIP, slot, index) = (uint4)(as_uint3(touch->slip), touch->collider);
+        *in_array(view, TS_ARRAY_SLIP, slot, index) = (uint4)(as_uint3(touch->slip), touch->mark);
         *in_array(view, TS_ARRAY_TOUCH_IMPULSE, slot, index) = as_uint4(touch->given);
     }
 }

@@ -3,14 +3,16 @@
  * It works on velocities: a vertex may close its gap in this step and no more. So contact adds no stiffness, never
  * shortens the step, and cannot be tunnelled through.
  *
- * Friction is Coulomb's, with two memories. Each push adds to the touch's grip, and each step can spend a share of
- * that. So a sliding vertex loses just what Coulomb's law asks, but is deaf to ringing, which it would otherwise feed
- * as a bow does a string. And a vertex that slips a little in a lull is drawn back afterwards, or the body would creep.
- */
+ * Friction is Coulomb's, with two memories. Each push adds to the touch's grip, and each step can spend about the mean
+ * of what was added. So a sliding vertex loses just what Coulomb's law asks, but is deaf to ringing, which it would
+ * otherwise feed as a bow does a string. And a vertex that slips a little in a lull is drawn back afterwards, or the
+ * body would creep. */
 #include "kernels/step/poses.h"
 
 #define PUSH_OUT_RATE 10.0f    /* 1/s, for a vertex that starts deep inside */
-#define GRIP_SHARE 0.04f       /* in each step */
+#define MEAN_SHARE 0.01f       /* of the latest push, in the mean of a touch that is no longer new */
+#define RESERVE_STEPS 4.0f     /* of grip, that are kept for lulls. Friction sets in this late */
+#define SURPLUS_SHARE 0.01f    /* of the grip beyond the reserve, in each step */
 #define DRAW_BACK_SHARE 0.004f /* of the slip, in each step */
 #define TOUCH_RANGE 10.0f      /* slip limits: a vertex that gets this far spends the rest of its grip, and is free */
 #define LEAST_MOBILITY 1e-3f   /* a vertex that is guided more nearly along a surface is hardly pushed */
@@ -51,6 +53,17 @@ INLINE float3 split_grip(float3 joined, float *grip) {
     return as_float3(as_uint3(joined) & ~0xffU);
 }
 
+/* Takes a step's gain of grip into the mean, and returns that. A new touch weighs all its steps alike, so its friction
+ * is whole from the first. */
+INLINE float follow_mean(const View *view, float gain, Touch *touch) {
+    const uint mask = collider_mask(view), age = min((touch->mark >> TS_AGE_SHIFT) + 1, (uint)TS_FULL_AGE);
+    const float before = as_float((touch->mark & ~mask) << (32 - TS_AGE_SHIFT) >> 1);
+    const float mean = fma(gain - before, age < TS_FULL_AGE ? 1 / (float)age : MEAN_SHARE, before);
+    touch->mark =
+        age << TS_AGE_SHIFT | (((as_uint(mean) >> (31 - TS_AGE_SHIFT)) + mask / 2) & ~mask) | (touch->mark & mask);
+    return mean;
+}
+
 /* The change of velocity that friction makes, up to `most`. Moves the slip on by a step. */
 INLINE float3 friction_of(const Step *step, float3 sliding, float most, float slip_limit, float3 *slip) {
     float3 change = -times_plus3(*slip, DRAW_BACK_SHARE * step->per_length, sliding);
@@ -68,7 +81,8 @@ INLINE float3 friction_of(const Step *step, float3 sliding, float most, float sl
 INLINE uint find_touch(const View *view, const Vertex *vertex, uint collider) {
     uint found = TS_MOST_TOUCHES;
     UNROLLED for (uint slot = 0; slot < TS_MOST_TOUCHES; slot++) {
-        if (slot < touch_slots(view) && vertex->live >> slot & 1 && vertex->touches[slot].collider == collider)
+        if (slot < touch_slots(view) && vertex->live >> slot & 1 &&
+            collider_of(view, &vertex->touches[slot]) == collider)
             found = slot;
     }
     return found;
@@ -82,8 +96,8 @@ INLINE Touch take_touch(const View *view, Vertex *vertex, uint slot) {
             continue;
         const float3 slip = vertex->touches[other].slip;
         const float4 given = vertex->touches[other].given;
-        const uint collider = vertex->touches[other].collider;
-        touch.collider = other == slot ? collider : touch.collider;
+        const uint mark = vertex->touches[other].mark;
+        touch.mark = other == slot ? mark : touch.mark;
         touch.slip = other == slot ? slip : touch.slip;
         touch.given = other == slot ? given : touch.given;
     }
@@ -103,7 +117,7 @@ INLINE bool keep_touch(const View *view, Vertex *vertex, Touch touch) {
             vertex->touches[slot] = touch;
 #else
         const Touch old = vertex->touches[slot];
-        vertex->touches[slot].collider = takes ? touch.collider : old.collider;
+        vertex->touches[slot].mark = takes ? touch.mark : old.mark;
         vertex->touches[slot].slip = takes ? touch.slip : old.slip;
         vertex->touches[slot].given = takes ? touch.given : old.given;
 #endif
@@ -157,8 +171,10 @@ INLINE void apply_normal_impulse(const View *view, const Step *step, const Surfa
     float3 slip = split_grip(touch.slip, &grip), sliding = times_plus3(normal, -parting, relative);
     slip = times_plus3(normal, -inner3(slip, normal), slip);
     grip = fma(surface->friction, push, grip);
-    float3 braking = friction_of(step, sliding, leaves ? grip : grip * GRIP_SHARE, view->slip_limit, &slip);
-    touch.slip = join_grip(slip, max(fma(grip, 1 - GRIP_SHARE, -1e-30f), 0.0f));
+    const float mean = follow_mean(view, surface->friction * push, &touch);
+    const float most = leaves ? grip : min(fma(grip, SURPLUS_SHARE, mean * (1 - RESERVE_STEPS * SURPLUS_SHARE)), grip);
+    float3 braking = friction_of(step, sliding, most, view->slip_limit, &slip);
+    touch.slip = join_grip(slip, grip - most);
 
     /* Only what can add energy counts as work: the surface's motion, pushing out and drawing back. */
     float3 change = times_plus3(normal, push, braking);

@@ -90,5 +90,5 @@ INLINE void add_contact_impulse(const View *view, uint vertex, float3 impulse) {
 
 INLINE void book_touch(const View *view, uint vertex, float3 at, const Touch *touch) {
     add_contact_impulse(view, vertex, touch->given.xyz);
-    add_to_reaction(view, view->first_collider + touch->collider, at, touch->given);
+    add_to_reaction(view, view->first_collider + collider_of(view, touch), at, touch->given);
 }

@@ -78,14 +78,14 @@ static void archive_readings(ts_archive *archive, ts_body_info *readings) {
 }
 
 /* Which slot a touch has changes no result, so they go by collider, and equal states give equal files. */
-static uint8_t sort_touches(ts_cell *slips, uint32_t live) {
+static uint8_t sort_touches(ts_cell *slips, uint32_t live, uint32_t mask) {
     uint8_t count = 0;
     for (uint32_t slot = 0; slot < TS_MOST_TOUCHES; slot++) {
         if (!(live >> slot & 1))
             continue;
         const ts_cell touch = slips[slot];
         uint32_t place = count++;
-        for (; place > 0 && slips[place - 1].bits[3] > touch.bits[3]; place--)
+        for (; place > 0 && (slips[place - 1].bits[3] & mask) > (touch.bits[3] & mask); place--)
             slips[place] = slips[place - 1];
         slips[place] = touch;
     }
@@ -96,7 +96,8 @@ static uint8_t sort_touches(ts_cell *slips, uint32_t live) {
 static void archive_vertex(ts_archive *archive, const ts_cells *state, size_t item, size_t vertex,
                            const int64_t shift[3], size_t collider_count) {
     ts_cell *slips = ts_cell_at(state, item, vertex, TS_ARRAY_SLIP);
-    uint8_t touch_count = sort_touches(slips, ts_state_touches(state, item, vertex));
+    const uint32_t mask = ts_collider_mask((uint32_t)collider_count);
+    uint8_t touch_count = sort_touches(slips, ts_state_touches(state, item, vertex), mask);
     int64_t position[3];
     ts_state_position(state, item, vertex, position);
     TS_ARCHIVE(archive, position);
@@ -106,9 +107,11 @@ static void archive_vertex(ts_archive *archive, const ts_cells *state, size_t it
     if (!ts_archive_require(archive, touch_count <= TS_MOST_TOUCHES && touch_count <= collider_count))
         return;
     for (size_t i = 0; i < touch_count; i++) {
-        TS_ARCHIVE(archive, slips[i].bits[3]);
+        uint32_t collider = slips[i].bits[3] & mask;
+        TS_ARCHIVE(archive, collider);
         ts_archive_bytes(archive, &slips[i], 3 * sizeof(float));
-        ts_archive_require(archive, slips[i].bits[3] < collider_count);
+        if (ts_archive_require(archive, collider < collider_count) && archive->is_reading)
+            slips[i].bits[3] = collider;
     }
     for (size_t axis = 0; axis < 3; axis++)
         position[axis] = (int64_t)((uint64_t)position[axis] + (uint64_t)shift[axis]);
@@ -293,6 +296,28 @@ static ts_status archive_joints(const ts_transcript *self, ts_world *world, ts_e
     return ts_archive_status(archive, error);
 }
 
+/* The rest of each touch's mark. Without this section, they go on as new ones. */
+static ts_status archive_marks(const ts_transcript *self, const ts_world *world, ts_error *error) {
+    const ts_scene *scene = world->scene;
+    const ts_cells *state = &self->state.vertices;
+    const uint32_t mask = ts_collider_mask((uint32_t)scene->collider_count);
+    if (!ts_archive_optional(self->archive, "MARK", 0, scene->collider_count > 0))
+        return ts_archive_status(self->archive, error);
+    for (size_t body = 0; body < scene->body_count; body++) {
+        const size_t item = self->first_item + body;
+        for (size_t i = 0; i < scene->bodies[body].mesh->vertex_count; i++) {
+            ts_cell *slip = ts_cell_at(state, item, i, TS_ARRAY_SLIP);
+            for (uint32_t live = ts_state_touches(state, item, i); live; live >>= 1, slip++) {
+                uint32_t mark = slip->bits[3];
+                TS_ARCHIVE(self->archive, mark);
+                if (ts_archive_require(self->archive, ((mark ^ slip->bits[3]) & mask) == 0))
+                    slip->bits[3] = mark;
+            }
+        }
+    }
+    return ts_archive_status(self->archive, error);
+}
+
 /* A section never changes. New state gets an optional one, after these. */
 ts_status ts_archive_sections(ts_transcript *self, ts_world *world, ts_error *error) {
     TS_TRY(archive_progress(self, world, error));
@@ -306,5 +331,6 @@ ts_status ts_archive_sections(ts_transcript *self, ts_world *world, ts_error *er
     TS_TRY(archive_elements(self, world, error));
     TS_TRY(archive_frictions(self, world, error));
     TS_TRY(archive_moments(self, world, error));
-    return archive_joints(self, world, error);
+    TS_TRY(archive_joints(self, world, error));
+    return archive_marks(self, world, error);
 }

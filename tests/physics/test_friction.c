@@ -64,6 +64,30 @@ static void skids_to_a_stop_in_a_straight_line(void **state) {
     assert_vec_near(ts_sub(read_centre(sim), from), ts_scale(velocity, distance / 2), 0.02 * distance);
 }
 
+/* Soft and coarse, so that the whole skid takes only 100 to 400 steps. The last has many colliders before its floor. */
+static void skids_as_far_at_a_long_step(void **state) {
+    (void)state;
+    const struct {
+        double size, young, friction, speed;
+        uint32_t cells;
+        int far_colliders;
+    } blocks[] = {
+        {0.1, 2e4, 0.3, 1, 4, 0}, {0.1, 2e4, 0.3, 1, 2, 0}, {1, 1e6, 0.5, 3, 8, 0}, {0.1, 1e5, 0.3, 1, 4, 40}};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        const uint32_t cells = blocks[i].cells;
+        ts_scene *scene = new_scene((scene_setup){0});
+        add_body(scene, box_mesh(ts_scale(VEC(1, 0.5, 1), blocks[i].size), cells, cells / 2, cells),
+                 data_sheet(blocks[i].young, 0.3), (placement){.velocity = {blocks[i].speed, 0, 0}});
+        for (int below = blocks[i].far_colliders; below >= 0; below--)
+            add_plane(scene, VEC(0, -below, 0), VEC(0, 1, 0), blocks[i].friction);
+        ts_sim *sim = start(scene);
+        const double from = read_centre(sim).x;
+        advance(sim, 1.5);
+        assert_within(read_centre(sim).x - from, blocks[i].speed * blocks[i].speed / (2 * blocks[i].friction * GRAVITY),
+                      0.04);
+    }
+}
+
 static void glides_without_friction(void **state) {
     (void)state;
     ts_scene *scene = block_scene((placement){.velocity = {1, 0, 0}});
@@ -88,9 +112,10 @@ static void turntable_carries_the_block_round(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        staged_test(holds_at_26_degrees),       staged_test(slides_at_27_degrees),
-        staged_test(accelerates_at_30_degrees), staged_test(skids_to_a_stop_in_a_straight_line),
-        staged_test(glides_without_friction),   staged_test(turntable_carries_the_block_round),
+        staged_test(holds_at_26_degrees),         staged_test(slides_at_27_degrees),
+        staged_test(accelerates_at_30_degrees),   staged_test(skids_to_a_stop_in_a_straight_line),
+        staged_test(glides_without_friction),     staged_test(turntable_carries_the_block_round),
+        staged_test(skids_as_far_at_a_long_step),
     };
     return run_staged_tests(tests);
 }

@@ -5,6 +5,8 @@
 #include "kernels/joints/rigid_vertices.h"
 #include "kernels/joints/ties.h"
 
+#define SLIGHT_TURN 1e-3f /* rad in a step: one round finds such a turn to within about its cube */
+
 INLINE global ts_rigid_state *state_of_rigid(const Island *island, uint index) {
     return (global ts_rigid_state *)(island->state + island->rigids[index].state);
 }
@@ -25,16 +27,12 @@ INLINE void put_weights(WORK LaneWork *lane, uint column, Weights weights) {
     put_screw(lane, column + 12, (Screw){weights.both, weights.last_squared});
 }
 
-INLINE bool is_pinned(WORK const RigidWork *work) {
-    return work->sums[SUM_PINNED] > 0;
-}
-
 INLINE uint items_in_sum(global const ts_rigid *rigid, WORK const RigidWork *work, uint sum) {
-    if (sum < SUM_PINS)
-        return sum < SUM_TIED ? rigid->vertices.count : rigid->entries.count;
-    if (sum < SUM_IMPULSES)
-        return is_pinned(work) ? rigid->vertices.count : 0;
-    return max(rigid->entries.count, work->sums[SUM_TOUCHES] > 0 ? rigid->vertices.count : 0);
+    if (sum >= SUM_IMPULSES)
+        return max(rigid->entries.count, work->sums[SUM_TOUCHES] > 0 ? rigid->vertices.count : 0);
+    if (sum >= SUM_TIED && sum < SUM_PINS)
+        return rigid->entries.count;
+    return sum < SUM_TIED || sum == SUM_TOUCHES || work->is_pinned ? rigid->vertices.count : 0;
 }
 
 /* Adds up the first `width` columns of each rigid body's lanes, into its sums from `first` on. */
@@ -63,6 +61,7 @@ INLINE void read_rigid(const Island *island, uint index) {
     work->motion = (Screw){own.linear, spin};
     work->free = screw_times(own, rigid->mass);
     work->booked = NO_SCREW;
+    work->is_pinned = false;
     work->near = colliders_near(island, index);
 }
 
@@ -84,9 +83,9 @@ INLINE void weigh_points(const Island *island, uint index) {
         put(own->direction, mass);
         tied = weights_with(tied, arm, mass);
     }
-    put_weights(lane_work(island, index), 0, tied);
-    if (is_pinned(work))
-        put_weights(lane_work(island, index), WEIGHT_SUMS, weigh_pins(island, lane));
+    put_weights(lane_work(island, index), SUM_TIED, tied);
+    if (work->is_pinned)
+        put_weights(lane_work(island, index), SUM_PINS, weigh_pins(island, lane));
 }
 
 INLINE void weigh_rigid(const Island *island, uint index) {
@@ -154,7 +153,8 @@ INLINE wide4 turn_after(const Island *island, uint index, wide3 angular) {
     const scalar length = island->step.length;
     const wide3 own = transpose_times(work->rotation, angular);
     wide3 spin = transpose_times(work->rotation, work->motion.angular);
-    ROLLED for (uint i = 0; i < 3; i++) spin = matrix_times(per_gyration, seen_after(spin * (length / 2), own));
+    const uint rounds = dotted(spin, spin) * length * length < SLIGHT_TURN * SLIGHT_TURN ? 1 : 3;
+    ROLLED for (uint i = 0; i < rounds; i++) spin = matrix_times(per_gyration, seen_after(spin * (length / 2), own));
     return turned_on(work->turn, spin * length);
 }
 
@@ -177,7 +177,7 @@ INLINE void finish_rigid(const Island *island, uint index) {
     const Screw kept = momentum_of(weights_in(work, SUM_TIED), work->motion);
     const Screw given = screw_plus(screw_plus(kept, -1, screw_in(work, SUM_IMPULSES)), 1, work->free);
     work->reaction = NO_SCREW;
-    const Screw own = is_pinned(work) ? finish_pinned(island, index, given)
+    const Screw own = work->is_pinned ? finish_pinned(island, index, given)
                                       : screw_times(given, 1 / (scalar)island->rigids[index].mass);
     const wide3 centre = product_plus(own.linear, island->step.length, work->centre);
     const wide4 turn = turn_after(island, index, own.angular);

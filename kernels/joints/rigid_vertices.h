@@ -52,10 +52,10 @@ INLINE wide3 pinned_velocity(const Island *island, const View *view, WORK const 
 INLINE void gather_vertices(const Island *island, uint index) {
     const ts_lane lane = island->lanes[index];
     global const ts_rigid *rigid = island->rigids + lane.owner;
-    WORK const RigidWork *work = island->work.rigids + lane.owner;
+    WORK RigidWork *work = island->work.rigids + lane.owner;
     const View view = view_of_body(island, rigid->body);
     Screw loads = NO_SCREW, asked = NO_SCREW;
-    uint touches = 0, pinned = 0;
+    uint touches = 0;
     EACH_PLACE(place, lane, rigid) {
         Vertex vertex;
         load_vertex(&view, island->side ^ 1, rigid->vertices.first + place, &vertex);
@@ -66,13 +66,12 @@ INLINE void gather_vertices(const Island *island, uint index) {
         if (!any(held > 0))
             continue;
         asked = screw_with(asked, arm, held * pinned_velocity(island, &view, work, arm, &vertex));
-        pinned++;
+        work->is_pinned = true;
     }
     WORK LaneWork *own = lane_work(island, index);
     put_screw(own, SUM_LOADS, loads);
     put_screw(own, SUM_HELD, asked);
-    own->sums[SUM_TOUCHES].of[0] = own->touch_count.of[0] = touches;
-    own->sums[SUM_PINNED].of[0] = pinned;
+    own->sums[SUM_TOUCHES].of[0] = touches;
 }
 
 INLINE Weights weigh_pins(const Island *island, ts_lane lane) {

@@ -14,18 +14,16 @@ enum { MOST_ROUNDS = 24 };
 INLINE void begin_step(const Island *island) {
     const ts_island *own = &island->own;
     FRONT_SHARE(i, own->rigids) read_rigid(island, i);
-    BACK_SHARE(i, own->ties) begin_tie(island, i);
-    all_meet();
-    FRONT_SHARE(i, own->rigid_lanes) gather_vertices(island, i);
     BACK_SHARE(i, own->nodes) begin_node(island, i);
     all_meet();
-    add_rigid_lanes(island, SUM_LOADS, VERTEX_SUMS);
+    FRONT_SHARE(i, own->rigid_lanes) gather_vertices(island, i);
     BACK_SHARE(i, own->sites) place_site(island, i);
     all_meet();
     FRONT_SHARE(i, own->rigid_lanes) weigh_points(island, i);
     BACK_SHARE(i, own->link_lanes) direct_link(island, i);
     all_meet();
-    add_rigid_lanes(island, SUM_TIED, 2 * WEIGHT_SUMS);
+    add_rigid_lanes(island, SUM_LOADS, LANE_SUMS);
+    BACK_SHARE(i, own->ties) begin_tie(island, i);
     all_meet();
     FRONT_SHARE(i, own->rigids) weigh_rigid(island, i);
 }

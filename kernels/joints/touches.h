@@ -63,7 +63,7 @@ INLINE global TouchWork *touch_in(const Island *island, ts_lane lane, uint numbe
 }
 
 INLINE uint touches_of(const Island *island, uint lane) {
-    return touch_slots(&island->view) ? (uint)lane_work(island, lane)->touch_count.of[0] : 0;
+    return touch_slots(&island->view) ? (uint)lane_work(island, lane)->sums[SUM_TOUCHES].of[0] : 0;
 }
 
 #define EACH_TOUCH(number, island, lane) for (uint number = 0, end_ = touches_of(island, lane); number < end_; number++)

@@ -63,14 +63,13 @@ typedef struct {
     Column padding;
 } SiteWork;
 
-enum { LANE_SUMS = 2 * WEIGHT_SUMS };
+/* What a rigid body's lanes add up before a step. The impulses of each round then take their first columns. */
+enum { SUM_LOADS = 0, SUM_HELD = 6, SUM_TIED = 12, SUM_PINS = SUM_TIED + WEIGHT_SUMS };
+enum { SUM_TOUCHES = SUM_PINS + WEIGHT_SUMS, LANE_SUMS, SUM_IMPULSES = LANE_SUMS };
 
-typedef struct {
-    union {
-        Column sums[LANE_SUMS];
-        Columns vectors[LANE_SUMS / 3];
-    };
-    Column touch_count;
+typedef union {
+    Column sums[LANE_SUMS];
+    Columns vectors[LANE_SUMS / 3];
 } LaneWork;
 
 typedef struct {
@@ -90,11 +89,6 @@ typedef struct {
     float mobilities[2]; /* along the normal, and across it */
 } TouchWork;
 
-/* What a rigid body's lanes add up: over its vertices, over the points with a weight, and over its sites and touches.
- */
-enum { SUM_LOADS = 0, SUM_HELD = 6, SUM_TOUCHES = 12, SUM_PINNED, VERTEX_SUMS };
-enum { SUM_TIED = VERTEX_SUMS, SUM_PINS = SUM_TIED + WEIGHT_SUMS, SUM_IMPULSES = SUM_PINS + WEIGHT_SUMS };
-
 typedef struct {
     wide4 turn;
     Matrix rotation, next_rotation;
@@ -106,6 +100,7 @@ typedef struct {
     Screw reaction;    /* a motion, which at each pinned vertex is the impulse of its pin that is not booked yet */
     Mobility mobility; /* with its pins, and the soft sites that are tied to it */
     scalar sums[SUM_IMPULSES + 6];
+    uint is_pinned;
     uint near; /* a bit for each collider, modulo 32, that it could reach */
 } RigidWork;
 

@@ -37,9 +37,9 @@ struct alignas(8) Bend {
 /* cuda_scatter.py has the same layout. */
 struct Model {
     Vec *positions;  /* w: 1 / mass */
-    Vec *velocities; /* w: grip */
+    Vec *velocities; /* w: the steps of its touch on the floor, or 0 */
     Vec *forces;
-    Vec *slips;
+    Vec *slips; /* y: grip.  w: the mean gain of grip */
     const Edge *edges;
     const Triangle *triangles;
     const Quad *tets;
@@ -171,15 +171,19 @@ SHARED void integrate(const Model &model, int index) {
     Vec position = model.positions[index], before = model.velocities[index];
     Vec velocity = before + model.forces[index] * (position.w * model.step);
     velocity.y += model.gravity * model.step;
-    float push = fmaxf(-position.y / model.step - velocity.y, 0), grip = before.w + model.friction * push;
+    float push = fmaxf(-position.y / model.step - velocity.y, 0);
     velocity.y += push;
-    if (grip > 0) {
+    if (push > 0 || before.w > 0) {
         bool leaves = push == 0 && position.y > 10 * model.slip_limit;
-        Vec slip = model.slips[index], sliding = {velocity.x, 0, velocity.z, 0};
-        Vec rubbed = at_most(slip * (-0.004f / model.step) - sliding, leaves ? grip : 0.04f * grip);
-        model.slips[index] = leaves ? Vec{} : at_most(slip + (sliding + rubbed) * model.step, model.slip_limit);
+        Vec kept = model.slips[index], slip = {kept.x, 0, kept.z, 0}, sliding = {velocity.x, 0, velocity.z, 0};
+        float age = fminf(before.w + 1, 31), gain = model.friction * push, grip = kept.y + gain;
+        float mean = kept.w + (gain - kept.w) * (age < 31 ? 1 / age : 0.01f);
+        float most = leaves ? grip : fminf(0.01f * grip + 0.96f * mean, grip);
+        Vec rubbed = at_most(slip * (-0.004f / model.step) - sliding, most);
+        slip = at_most(slip + (sliding + rubbed) * model.step, model.slip_limit);
+        model.slips[index] = leaves ? Vec{} : Vec{slip.x, grip - most, slip.z, mean};
         velocity = velocity + rubbed;
-        velocity.w = leaves ? 0 : 0.96f * grip;
+        velocity.w = leaves ? 0 : age;
     }
     Vec moved = position + velocity * model.step;
     model.positions[index] = {moved.x, moved.y, moved.z, position.w};

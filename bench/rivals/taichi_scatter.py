@@ -30,7 +30,7 @@ class Scatter:
         self.slip_limit = model.slip_limit
         vectors = (ti.Vector.field(3, ti.f32, len(model.masses)) for _ in range(4))
         self.position, self.velocity, self.force, self.slip = vectors
-        self.inverse_mass, self.grip = (ti.field(ti.f32, len(model.masses)) for _ in range(2))
+        self.inverse_mass, self.age, self.grip, self.mean = (ti.field(ti.f32, len(model.masses)) for _ in range(4))
         sizes = {kind: max(count, 1) for kind, count in self.counts.items()}
         self.corners = {kind: ti.Vector.field(CORNERS[kind], ti.i32, size) for kind, size in sizes.items()}
         self.constants = {kind: ti.Vector.field(CONSTANTS[kind], ti.f32, size) for kind, size in sizes.items()}
@@ -42,7 +42,7 @@ class Scatter:
             (self.velocity, model.velocities),
             (self.force, np.zeros_like(model.positions)),
             (self.slip, np.zeros_like(model.positions)),
-            (self.grip, np.zeros_like(model.masses)),
+            *((field, np.zeros_like(model.masses)) for field in (self.age, self.grip, self.mean)),
             (self.inverse_mass, model.inverse_masses()),
         )
         pairs: list[tuple[Any, NDArray[Any]]] = [(field, values.astype(np.float32)) for field, values in vertices]
@@ -137,14 +137,17 @@ class Scatter:
         velocity = self.velocity[index] + self.force[index] * (self.inverse_mass[index] * self.step)
         velocity.y += self.gravity * self.step
         push = ti.max(-position.y / self.step - velocity.y, 0.0)
-        grip = self.grip[index] + self.friction * push
         velocity.y += push
-        if grip > 0:
+        if push > 0 or self.age[index] > 0:
+            age, gain = ti.min(self.age[index] + 1, 31.0), self.friction * push
+            grip = self.grip[index] + gain
+            mean = self.mean[index] + (gain - self.mean[index]) * ti.select(age < 31, 1 / age, 0.01)
             stays = ti.select(push == 0 and position.y > 10 * self.slip_limit, 0.0, 1.0)
             slip, sliding = self.slip[index], ti.Vector([velocity.x, 0.0, velocity.z])
-            rubbed = self.at_most(slip * (-0.004 / self.step) - sliding, grip * (1 - 0.96 * stays))
+            most = ti.select(stays > 0, ti.min(0.01 * grip + 0.96 * mean, grip), grip)
+            rubbed = self.at_most(slip * (-0.004 / self.step) - sliding, most)
             self.slip[index] = self.at_most(slip + (sliding + rubbed) * self.step, self.slip_limit) * stays
-            self.grip[index] = 0.96 * grip * stays
+            self.age[index], self.grip[index], self.mean[index] = age * stays, grip - most, mean * stays
             velocity += rubbed
         self.position[index] = position + velocity * self.step
         self.velocity[index] = velocity

@@ -125,7 +125,8 @@ static void damage_is_refused(void **state) {
     assert_refused(scene, "mdd", earlier, "format version 2");
 }
 
-/* The folder was written by version 0.1.0 and is never made again. Its block is in mid-contact. */
+/* The folder was written by version 0.1.0 and is never made again. Its block is in mid-slide, with 24 steps of grip
+ * that it has yet to spend. So it ends up as fast as one that friction held from the start, but a little further on. */
 static void format_1_still_opens(void **state) {
     (void)state;
     path folder = fresh("old");
@@ -143,6 +144,12 @@ static void format_1_still_opens(void **state) {
     run_frames(straight, read_world(resumed).frame);
     body_state got = read_state(resumed), expected = read_state(straight);
     assert_above(largest_difference(got.position, got.rest, got.count), 0.02);
+    const double lead = read_centre(resumed).x - read_centre(straight).x, lost_speed = 1 - read_momentum(straight).x;
+    assert_within(read_momentum(resumed).x, read_momentum(straight).x, 0.002);
+    assert_above(lead, 0);
+    assert_below(lead, 0.5 * 24 * 2e-4 * lost_speed);
+    for (size_t i = 0; i < got.count; i++)
+        got.position[i].x -= lead;
     assert_below(largest_difference(got.position, expected.position, got.count), 2e-4);
 }
 

@@ -177,7 +177,7 @@ SHARED void integrate(const Model &model, int index) {
         bool leaves = push == 0 && position.y > 10 * model.slip_limit;
         Vec kept = model.slips[index], slip = {kept.x, 0, kept.z, 0}, sliding = {velocity.x, 0, velocity.z, 0};
         float age = fminf(before.w + 1, 31), gain = model.friction * push, grip = kept.y + gain;
-        float mean = kept.w + (gain - kept.w) * (age < 31 ? 1 / age : 0.01f);
+        float mean = kept.w + (gain - kept.w) * (age < 31 ? 1 / age : 0.02f);
         float most = leaves ? grip : fminf(0.01f * grip + 0.96f * mean, grip);
         Vec rubbed = at_most(slip * (-0.004f / model.step) - sliding, most);
         slip = at_most(slip + (sliding + rubbed) * model.step, model.slip_limit);

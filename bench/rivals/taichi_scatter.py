@@ -141,7 +141,7 @@ class Scatter:
         if push > 0 or self.age[index] > 0:
             age, gain = ti.min(self.age[index] + 1, 31.0), self.friction * push
             grip = self.grip[index] + gain
-            mean = self.mean[index] + (gain - self.mean[index]) * ti.select(age < 31, 1 / age, 0.01)
+            mean = self.mean[index] + (gain - self.mean[index]) * ti.select(age < 31, 1 / age, 0.02)
             stays = ti.select(push == 0 and position.y > 10 * self.slip_limit, 0.0, 1.0)
             slip, sliding = self.slip[index], ti.Vector([velocity.x, 0.0, velocity.z])
             most = ti.select(stays > 0, ti.min(0.01 * grip + 0.96 * mean, grip), grip)

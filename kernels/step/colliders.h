@@ -10,7 +10,7 @@
 #include "kernels/step/poses.h"
 
 #define PUSH_OUT_RATE 10.0f    /* 1/s, for a vertex that starts deep inside */
-#define MEAN_SHARE 0.01f       /* of the latest push, in the mean of a touch that is no longer new */
+#define MEAN_SHARE 0.02f       /* of the latest push, in the mean of a touch that is no longer new */
 #define RESERVE_STEPS 4.0f     /* of grip, that are kept for lulls. Friction sets in this late */
 #define SURPLUS_SHARE 0.01f    /* of the grip beyond the reserve, in each step */
 #define DRAW_BACK_SHARE 0.004f /* of the slip, in each step */

@@ -16,11 +16,30 @@ typedef float8 wide8;
 #define to_wide3 convert_float3
 #endif
 
-#ifdef ON_GPU
-#define wide_inverse_root rsqrt
+#if defined ON_NVIDIA && defined WIDE_IS_DOUBLE
+/* NVIDIA's own routines branch for rare values, so several cannot overlap. These take a guess of 20 bits through one
+ * step of third order. For 0 they give no number. */
+INLINE scalar wide_inverse(scalar x) {
+    scalar guess;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    const scalar error = fma(-x, guess, 1.0);
+    return fma(guess, fma(error, error, error), guess);
+}
+
+INLINE scalar wide_inverse_root(scalar x) {
+    scalar guess;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    const scalar error = fma(-x * guess, guess, 1.0);
+    return fma(guess * error, fma(error, 0.375, 0.5), guess);
+}
 #else
+#define wide_inverse(x) (1 / (scalar)(x))
 #define wide_inverse_root(x) (1 / sqrt(x))
 #endif
+
+INLINE wide3 inverses_of(wide3 a) {
+    return (wide3)(wide_inverse(a.x), wide_inverse(a.y), wide_inverse(a.z));
+}
 
 #define load_wide3(floats) to_wide3(vload3(0, floats))
 
@@ -106,7 +125,7 @@ INLINE wide3 half_tangent_of(wide3 angles) {
 /* A vector as a frame sees it that has turned about `angles`. */
 INLINE wide3 seen_after(wide3 angles, wide3 a) {
     const wide3 tangent = half_tangent_of(angles), once = crossed(tangent, a);
-    return product_plus(crossed_plus(tangent, once, -once), 2 / (1 + dotted(tangent, tangent)), a);
+    return product_plus(crossed_plus(tangent, once, -once), 2 * wide_inverse(1 + dotted(tangent, tangent)), a);
 }
 
 /* After a further turn about `angles` in its own frame. */

@@ -49,7 +49,8 @@ typedef struct {
 INLINE Mobility mobility_of(scalar mass, Matrix gyration, Matrix rotation, Weights points) {
     const wide3 x = matrix_times(gyration, rotation.x), y = matrix_times(gyration, rotation.y),
                 z = matrix_times(gyration, rotation.z);
-    const wide3 per_mass = 1 / (points.mass + mass), next = points.next * per_mass, last = points.last * per_mass;
+    const wide3 per_mass = inverses_of(points.mass + mass), next = points.next * per_mass,
+                last = points.last * per_mass;
     const wide3 diagonal =
         product_plus((wide3)(dotted(rotation.x, x), dotted(rotation.y, y), dotted(rotation.z, z)), mass,
                      product_plus(-points.next, next, points.next_squared).zxy +
@@ -57,9 +58,10 @@ INLINE Mobility mobility_of(scalar mass, Matrix gyration, Matrix rotation, Weigh
     /* yz, zx and xy */
     const wide3 beside = product_plus((wide3)(dotted(rotation.y, z), dotted(rotation.z, x), dotted(rotation.x, y)),
                                       mass, product_plus(-points.next, last, points.both));
-    const scalar first = 1 / diagonal.x, yx = beside.z * first, zx = beside.y * first;
-    const scalar second = 1 / fma(-yx, beside.z, diagonal.y), left = fma(-zx, beside.z, beside.x), zy = left * second;
-    const scalar third = 1 / fma(-zy, left, fma(-zx, beside.y, diagonal.z));
+    const scalar first = wide_inverse(diagonal.x), yx = beside.z * first, zx = beside.y * first;
+    const scalar second = wide_inverse(fma(-yx, beside.z, diagonal.y)), left = fma(-zx, beside.z, beside.x),
+                 zy = left * second;
+    const scalar third = wide_inverse(fma(-zy, left, fma(-zx, beside.y, diagonal.z)));
     return (Mobility){per_mass, next, last, (wide3)(first, second, third), (wide3)(yx, zx, zy)};
 }
 

@@ -40,26 +40,28 @@ typedef struct {
         global LaneWork *lane_chunks, global LinkWork *link_work
 
 #ifdef WORK_IN_LOCAL
-/* One island's records lie in `memory`, table after table. Each pointer is to where its whole table would begin. */
-INLINE Work work_in(local uint4 *memory, ts_island own) {
-    local RigidWork *rigids = (local RigidWork *)memory;
-    local LinkWork *links = (local LinkWork *)(rigids + own.rigids.count);
+/* One island's records lie in `memory`, table after table. Each pointer is to where its whole table would begin.
+ * Steps take two tables of rigid bodies in turn, so that one can begin while the one before is placing their vertices.
+ */
+INLINE Work work_in(local uint4 *memory, ts_island own, uint step) {
+    local RigidWork *rigids = (local RigidWork *)memory + (step & 1) * own.rigids.count;
+    local LinkWork *links = (local LinkWork *)((local RigidWork *)memory + 2 * own.rigids.count);
     local NodeWork *nodes = (local NodeWork *)(links + own.links.count);
     local SiteWork *sites = (local SiteWork *)(nodes + own.nodes.count);
     local LaneWork *lanes = (local LaneWork *)(sites + own.sites.count);
     return (Work){rigids - own.rigids.first, nodes - own.nodes.first, sites - own.sites.first,
                   lanes - own.rigid_lanes.first, links - own.links.first};
 }
-#define WORK_OF(number) work_in(memory, islands[number])
+#define WORK_OF(number, step) work_in(memory, islands[number], step)
 #else
-#define WORK_OF(number) ((Work){rigid_work, node_chunks, site_chunks, lane_chunks, link_work})
+#define WORK_OF(number, step) ((Work){rigid_work, node_chunks, site_chunks, lane_chunks, link_work})
 #endif
 
 /* Island `number` after step `step` of its world, in a kernel with BUFFER_PARAMETERS and JOINT_PARAMETERS. */
 #define ISLAND(number, step, is_retake, board)                                                                         \
     ((Island){WHOLE_VIEW, islands[number], step_of(worlds + islands[number].world, step),                              \
               side_before(worlds + islands[number].world, (step) + 1), is_retake, rigids, shapes, nodes, sites, ties,  \
-              links, lanes, entries, joint_state, touch_work, WORK_OF(number), board})
+              links, lanes, entries, joint_state, touch_work, WORK_OF(number, step), board})
 
 INLINE WORK NodeWork *node_work(const Island *island, uint index) {
     return IN_CHUNKS(NodeWork, island->work.nodes, index);
@@ -88,11 +90,12 @@ INLINE WORK LaneWork *lane_work(const Island *island, uint index) {
 #define all_meet() barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
 #endif
 
-/* One work-item takes all of a range, or its share. Shares begin with the first work-item or with the last, so that two
- * jobs between the same barriers go to different warps, and run at once. */
+/* One work-item takes all of a range, or its share. Shares begin with the first work-item, with the last or at
+ * a quarter between, so that the jobs between the same barriers go to different warps, and run at once. */
 #define EACH_OF(index, range) FROM_ON(index, range, 0, 1)
 #define FRONT_SHARE(index, range) FROM_ON(index, range, ITEM, ITEMS)
 #define BACK_SHARE(index, range) FROM_ON(index, range, ITEMS - 1 - ITEM, ITEMS)
+#define QUARTER_SHARE(quarter, index, range) FROM_ON(index, range, (ITEM + ITEMS - (quarter)*ITEMS / 4) % ITEMS, ITEMS)
 #define FROM_ON(index, range, offset, stride)                                                                          \
     ROLLED for (uint index = (range).first + (offset); index < (range).first + (range).count; index += (stride))
 
@@ -103,7 +106,12 @@ INLINE WORK LaneWork *lane_work(const Island *island, uint index) {
 /* Over the lanes from `first` on that `count` items go to. */
 INLINE scalar sum_lanes_of(const Island *island, uint first, uint count, uint column) {
     scalar sum = 0;
-    ROLLED for (uint lane = first; lane < first + ts_lanes_for(count); lane += TS_LANE_BUNCH) {
+#ifdef WORK_IN_LOCAL
+    _Pragma("unroll 4")
+#else
+    ROLLED
+#endif
+        for (uint lane = first; lane < first + ts_lanes_for(count); lane += TS_LANE_BUNCH) {
 #if CHUNK == 1
         scalar each[TS_LANE_BUNCH];
         UNROLLED for (uint i = 0; i < TS_LANE_BUNCH; i++) each[i] = lane_work(island, lane + i)->sums[column].of[0];

@@ -96,7 +96,7 @@ TS_SHARED uint32_t ts_lanes_for(uint32_t items) {
 }
 
 /* Bytes of working memory for each, which only the kernel reads. */
-enum { TS_RIGID_WORK = 1216, TS_TOUCH_WORK = 112, TS_NODE_WORK = 152, TS_SITE_WORK = 200 };
+enum { TS_RIGID_WORK = 1152, TS_TOUCH_WORK = 112, TS_NODE_WORK = 152, TS_SITE_WORK = 200 };
 enum { TS_LINK_WORK = 32, TS_LANE_WORK = 392 };
 
 #endif

@@ -25,6 +25,7 @@ PATCH_KERNEL void jointed_steps(BUFFER_PARAMETERS, ts_launch launch, local uint4
         return;
     if (ITEM == 0)
         board.has_stalled = false;
+    all_meet();
     ROLLED for (uint index = launch.segment; index < end_of_segments(&view, launch); index++) {
         const Span span = span_in(&view, index, launch);
         ROLLED for (uint taken = 0; taken < span.count; taken++) {
@@ -32,7 +33,9 @@ PATCH_KERNEL void jointed_steps(BUFFER_PARAMETERS, ts_launch launch, local uint4
             island.mail = mail;
             island.tag = first_tag_of(launch, span) + taken;
             solve_island(&island);
+#ifndef WORK_IN_LOCAL
             all_meet();
+#endif
         }
         if (span.count && !damps_in_launch(&view, launch))
             break;

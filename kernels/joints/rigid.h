@@ -78,7 +78,7 @@ INLINE void weigh_points(const Island *island, uint index) {
             continue;
         WORK SiteWork *own = site_work(island, site);
         const wide3 mobility = get(site_work(island, partner)->mobility), arm = get(own->arm);
-        const wide3 mass = select((wide3)rigid->mass, 1 / mobility, mobility > 0);
+        const wide3 mass = select((wide3)rigid->mass, inverses_of(mobility), mobility > 0);
         put(own->lead, closing_velocity(island, site, partner, CLOSING_SHARE) - arc_velocity(island, work, arm));
         put(own->direction, mass);
         tied = weights_with(tied, arm, mass);
@@ -88,12 +88,17 @@ INLINE void weigh_points(const Island *island, uint index) {
         put_weights(lane_work(island, index), SUM_PINS, weigh_pins(island, lane));
 }
 
-INLINE void weigh_rigid(const Island *island, uint index) {
+INLINE void load_rigid(const Island *island, uint index) {
     global const ts_rigid *rigid = island->rigids + index;
     WORK RigidWork *work = island->work.rigids + index;
     const Screw weight = {load_wide3(view_of_body(island, rigid->body).world->gravity), (wide3)0};
     work->free = screw_plus(weight, (scalar)rigid->mass * island->step.kick,
                             screw_plus(screw_in(work, SUM_LOADS), 1, work->free));
+}
+
+INLINE void weigh_rigid(const Island *island, uint index) {
+    global const ts_rigid *rigid = island->rigids + index;
+    WORK RigidWork *work = island->work.rigids + index;
     work->mobility = mobility_of(rigid->mass, load_matrix(rigid->gyration[0]), work->rotation,
                                  weights_sum(weights_in(work, SUM_TIED), weights_in(work, SUM_PINS)));
 }
@@ -178,11 +183,11 @@ INLINE void finish_rigid(const Island *island, uint index) {
     const Screw given = screw_plus(screw_plus(kept, -1, screw_in(work, SUM_IMPULSES)), 1, work->free);
     work->reaction = NO_SCREW;
     const Screw own = work->is_pinned ? finish_pinned(island, index, given)
-                                      : screw_times(given, 1 / (scalar)island->rigids[index].mass);
+                                      : screw_times(given, wide_inverse(island->rigids[index].mass));
     const wide3 centre = product_plus(own.linear, island->step.length, work->centre);
     const wide4 turn = turn_after(island, index, own.angular);
     work->next_centre = centre;
-    work->next_rotation = rotation_of(turn);
+    work->next_turn = turn;
     global ts_rigid_state *state = state_of_rigid(island, index);
     store_split3(centre, state->centre);
     store_split3(turn.xyz, state->turn);

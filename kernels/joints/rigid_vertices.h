@@ -106,9 +106,9 @@ INLINE void gather_contact(const Island *island, uint index) {
 INLINE void finish_vertex(const Island *island, const View *view, uint owner, uint place, Vertex *vertex) {
     global const ts_rigid *rigid = island->rigids + owner;
     WORK const RigidWork *work = island->work.rigids + owner;
-    const wide3 target = work->next_centre + arm_of_vertex(island, rigid, work->next_rotation, place);
+    const wide3 target = work->next_centre + arm_of_vertex(island, rigid, rotation_of(work->next_turn), place);
     vertex->velocity =
-        convert_float3((target - wide_metres_of(view, vertex->position)) * (1 / (scalar)island->step.length));
+        convert_float3((target - wide_metres_of(view, vertex->position)) * wide_inverse(island->step.length));
     if (vertex->attachment) {
         global ts_attachment *attachment = attachment_of(view, vertex);
         const wide3 reaction = velocity_at(work->reaction, arm_of_vertex(island, rigid, work->rotation, place));

@@ -25,7 +25,11 @@ INLINE wide3 mobility_by(const Island *island, global const ts_site *site, WORK 
            (scalar)(weight * island->nodes[site->parts[corner]].shared_by);
 }
 
-INLINE void place_soft_site(const Island *island, global const ts_site *site, WORK SiteWork *work) {
+INLINE void place_soft_site(const Island *island, uint index) {
+    global const ts_site *site = island->sites + index;
+    WORK SiteWork *work = site_work(island, index);
+    if (site->kind != TS_SITE_SOFT)
+        return;
     const wide3 first = get(node_work(island, site->parts[0])->position);
     wide3 offset = site->height != 0 ? raise_site(island, site, work) : (wide3)0;
     wide3 mobility = mobility_by(island, site, work, 0);
@@ -37,13 +41,12 @@ INLINE void place_soft_site(const Island *island, global const ts_site *site, WO
     put(work->mobility, mobility);
 }
 
-INLINE void place_site(const Island *island, uint index) {
+/* One that is fixed, or on a rigid body. */
+INLINE void place_firm_site(const Island *island, uint index) {
     global const ts_site *site = island->sites + index;
     WORK SiteWork *work = site_work(island, index);
-    if (site->kind == TS_SITE_SOFT) {
-        place_soft_site(island, site, work);
+    if (site->kind == TS_SITE_SOFT)
         return;
-    }
     wide3 position = load_wide3(site->weights);
     if (site->kind == TS_SITE_RIGID) {
         WORK const RigidWork *rigid = island->work.rigids + site->parts[0];

@@ -13,11 +13,12 @@ enum { MOST_ROUNDS = 24 };
 /* What holds for the whole step: where all is, and how heavy. None of it needs the soft bodies' new velocities. */
 INLINE void begin_step(const Island *island) {
     const ts_island *own = &island->own;
-    FRONT_SHARE(i, own->rigids) read_rigid(island, i);
+    QUARTER_SHARE(1, i, own->rigids) read_rigid(island, i);
     BACK_SHARE(i, own->nodes) begin_node(island, i);
     all_meet();
     FRONT_SHARE(i, own->rigid_lanes) gather_vertices(island, i);
-    BACK_SHARE(i, own->sites) place_site(island, i);
+    QUARTER_SHARE(1, i, own->sites) place_firm_site(island, i);
+    BACK_SHARE(i, own->sites) place_soft_site(island, i);
     all_meet();
     FRONT_SHARE(i, own->rigid_lanes) weigh_points(island, i);
     BACK_SHARE(i, own->link_lanes) direct_link(island, i);
@@ -26,6 +27,7 @@ INLINE void begin_step(const Island *island) {
     BACK_SHARE(i, own->ties) begin_tie(island, i);
     all_meet();
     FRONT_SHARE(i, own->rigids) weigh_rigid(island, i);
+    QUARTER_SHARE(1, i, own->rigids) load_rigid(island, i);
 }
 
 INLINE void begin_retake(const Island *island) {
@@ -90,8 +92,8 @@ INLINE void finish_step(const Island *island) {
     FRONT_SHARE(i, own->rigids) finish_rigid(island, i);
     all_meet();
     FRONT_SHARE(i, own->rigid_lanes) finish_vertices(island, i);
-    BACK_SHARE(i, own->ties) finish_tie(island, i);
-    BACK_SHARE(i, own->links) finish_link(island, i);
+    QUARTER_SHARE(2, i, own->ties) finish_tie(island, i);
+    QUARTER_SHARE(2, i, own->links) finish_link(island, i);
 }
 
 INLINE void solve_island(const Island *island) {

@@ -31,7 +31,7 @@ INLINE wide3 closing_velocity(const Island *island, uint site, uint partner, flo
 INLINE void pull_site(const Island *island, uint site, uint partner, wide3 lack, uint round) {
     WORK const SiteWork *work = site_work(island, site);
     set_tie_force(island, site, partner,
-                  product_plus(get(work->direction) * (1 / (scalar)island->step.kick), lack, get(work->force)));
+                  product_plus(get(work->direction) * wide_inverse(island->step.kick), lack, get(work->force)));
     note_change(island, round, lack);
 }
 
@@ -47,7 +47,7 @@ INLINE void weigh_tie(const Island *island, uint index) {
         return;
     wide3 mobility = 0;
     ROLLED for (uint end = site; end < site + 2; end++) mobility += site_mobility(island, end);
-    put(site_work(island, site)->direction, select((wide3)0, 1 / mobility, mobility > 0));
+    put(site_work(island, site)->direction, select((wide3)0, inverses_of(mobility), mobility > 0));
 }
 
 INLINE void solve_tie(const Island *island, uint index, uint round) {

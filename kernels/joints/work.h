@@ -90,8 +90,8 @@ typedef struct {
 } TouchWork;
 
 typedef struct {
-    wide4 turn;
-    Matrix rotation, next_rotation;
+    wide4 turn, next_turn;
+    Matrix rotation;
     wide3 centre, next_centre;
     wide3 spin; /* of the step before */
     Screw free; /* its momentum, were there no pins, joints and colliders */

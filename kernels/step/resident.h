@@ -60,8 +60,12 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
 #ifdef BY_MAIL
     const uint node = item < patch->owned && vertex.attachment ? attachment_of(view, &vertex)->node : 0;
     mail += node ? node - 1 : 0;
-    if (node)
-        post_start(mail, first_tag_of(launch, span), start_of_node(view, &vertex));
+    float3 mobility = 0;
+    if (node) {
+        const NodeStart start = start_of_node(view, &vertex);
+        mobility = start.mobility;
+        post_start(mail, first_tag_of(launch, span), start);
+    }
 #endif
 
     for (uint taken = 0; taken < span.count; taken++) {
@@ -86,10 +90,10 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
         const Pull pull = ask_island(view, &step, node, mail, tag, before.position, &vertex, &has_stalled);
         if (item < patch->owned)
             show_owned(view, patch->first_vertex + item, item, tile, halo_buffer, tag, &vertex);
+        if (node && !is_last)
+            post_start(mail, tag + 1, (NodeStart){vertex.position, mobility, pull.force});
         if (node)
             book_node(view, &step, pull.force, pull.unheld, before.velocity, (float3)0, &vertex);
-        if (node && !is_last)
-            post_start(mail, tag + 1, start_of_node(view, &vertex));
 #elif defined IN_REGISTERS
         if (item < patch->owned) {
             move_owned(view, &step, patch->first_vertex + item, item, tile, last_side, &vertex);

@@ -131,8 +131,9 @@ static size_t local_work_bytes(const ts_engine *engine, const ts_joints *joints)
     size_t most = 0;
     for (size_t i = 0; i < joints->islands.count; i++) {
         const ts_island *island = &joints->islands.items[i];
-        const size_t bytes = (size_t)island->rigids.count * TS_RIGID_WORK + (size_t)island->links.count * TS_LINK_WORK +
-                             (size_t)island->nodes.count * TS_NODE_WORK + (size_t)island->sites.count * TS_SITE_WORK +
+        const size_t bytes = (size_t)island->rigids.count * 2 * TS_RIGID_WORK +
+                             (size_t)island->links.count * TS_LINK_WORK + (size_t)island->nodes.count * TS_NODE_WORK +
+                             (size_t)island->sites.count * TS_SITE_WORK +
                              (size_t)(island->rigid_lanes.count + island->link_lanes.count) * TS_LANE_WORK;
         most = bytes > most ? bytes : most;
     }

@@ -202,10 +202,10 @@ ts_status ts_launch_interval(ts_engine *engine, ts_error *error) {
         return status;
     if (contact)
         TS_TRY(engine->phases.end(contact, status == TS_OK, error));
-    if (joints)
-        TS_TRY(engine->joint_phase.end(joints, error));
     /* Even an interval that is given up is measured, since that empties the attachments' sums. */
     TS_TRY(ts_kernel_launch(store->device, engine->measure, store->patch_count, engine->measure_group, error));
+    if (joints)
+        TS_TRY(engine->joint_phase.end(joints, error));
     TS_TRY(ts_buffer_read(store->device, store->buffers.results, 0, store->result_words * sizeof(uint32_t),
                           store->results, error));
     if (queued.steps == most.steps && !ts_halt_of(store, 0))

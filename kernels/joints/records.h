@@ -34,15 +34,18 @@ typedef struct ts_rigid {
     ts_range entries;
     uint32_t shared_by; /* its sites that are solved, but for those of ties to soft bodies */
     uint32_t state;     /* its first word */
+    uint32_t is_loaded; /* it may have pins, loads or drag */
     float mass, radius;
     float gyration[3][3], per_gyration[3][3]; /* its inertia over its mass, at time 0; and the inverse */
     ts_split origin[3];                       /* of its body */
 } ts_rigid;
 
-/* A vertex of a rigid body at time 0, and the paraboloid that its facets stand for. */
+/* A vertex of a rigid body at time 0, and the paraboloid that its facets stand for. They come in the mesh's order, so
+ * that sums over them round alike however patches order the state. */
 typedef struct ts_rigid_vertex {
-    float arm[3]; /* from the centre of mass */
-    float bulge;  /* how far the paraboloid can reach beyond the vertex; 0 if it is a corner, or flat */
+    uint32_t offset; /* in the state, from its body's first */
+    float arm[3];    /* from the centre of mass */
+    float bulge;     /* how far the paraboloid can reach beyond the vertex; 0 if it is a corner, or flat */
     float normal[3], tangent[3];
     float radius[2], reach[2]; /* along the tangent, and across it */
 } ts_rigid_vertex;

@@ -16,6 +16,10 @@ INLINE void put_screw(WORK LaneWork *lane, uint column, Screw screw) {
     put(lane->vectors[column / 3 + 1], screw.angular);
 }
 
+INLINE uint index_in_state(const Island *island, global const ts_rigid *rigid, uint place) {
+    return rigid->vertices.first + island->shapes[rigid->first_shape + place].offset;
+}
+
 INLINE wide3 arm_of_vertex(const Island *island, global const ts_rigid *rigid, Matrix rotation, uint place) {
     return matrix_times(rotation, load_wide3(island->shapes[rigid->first_shape + place].arm));
 }
@@ -56,9 +60,10 @@ INLINE void gather_vertices(const Island *island, uint index) {
     const View view = view_of_body(island, rigid->body);
     Screw loads = NO_SCREW, asked = NO_SCREW;
     uint touches = 0;
-    EACH_PLACE(place, lane, rigid) {
+    const bool is_free = !rigid->is_loaded & !work->near & !has_array(&view, TS_ARRAY_EXTERNAL_FORCE);
+    IN_LANE(place, lane, ((ts_range){0, is_free ? 0 : rigid->vertices.count})) {
         Vertex vertex;
-        load_vertex(&view, island->side ^ 1, rigid->vertices.first + place, &vertex);
+        load_vertex(&view, island->side ^ 1, index_in_state(island, rigid, place), &vertex);
         const wide3 arm = arm_of_vertex(island, rigid, work->rotation, place), held = held_of(&view, &vertex);
         if (work->near)
             touches = list_touches(island, &view, lane.owner, place, &vertex, touches);
@@ -79,8 +84,9 @@ INLINE Weights weigh_pins(const Island *island, ts_lane lane) {
     const View view = view_of_body(island, rigid->body);
     Weights pins = NO_WEIGHTS;
     EACH_PLACE(place, lane, rigid) {
-        const Vertex vertex = {.attachment = in_array(&view, TS_ARRAY_ENDS, 0, rigid->vertices.first + place)->w >>
-                                             TS_MOST_TOUCHES};
+        const Vertex vertex = {.attachment =
+                                   in_array(&view, TS_ARRAY_ENDS, 0, index_in_state(island, rigid, place))->w >>
+                                   TS_MOST_TOUCHES};
         if (vertex.attachment)
             pins = weights_with(pins, arm_of_vertex(island, rigid, island->work.rigids[lane.owner].rotation, place),
                                 held_of(&view, &vertex) * (PIN_WEIGHT * rigid->mass));
@@ -95,7 +101,8 @@ INLINE void gather_contact(const Island *island, uint index) {
     const View view = view_of_body(island, rigid->body);
     Screw sum = NO_SCREW;
     EACH_PLACE(place, lane, rigid) {
-        const float3 impulse = as_float4(*in_array(&view, TS_ARRAY_REMAINDER, 0, rigid->vertices.first + place)).xyz;
+        const float3 impulse =
+            as_float4(*in_array(&view, TS_ARRAY_REMAINDER, 0, index_in_state(island, rigid, place))).xyz;
         if (any(impulse != 0))
             sum = screw_with(sum, arm_of_vertex(island, rigid, island->work.rigids[lane.owner].rotation, place),
                              to_wide3(impulse));
@@ -130,9 +137,9 @@ INLINE void finish_vertices(const Island *island, uint index) {
     EACH_PLACE(place, lane, rigid) {
         Vertex vertex;
         if (island->is_retake)
-            load_taken_back(island, &view, rigid->vertices.first + place, &vertex);
+            load_taken_back(island, &view, index_in_state(island, rigid, place), &vertex);
         else
-            load_vertex(&view, island->side ^ 1, rigid->vertices.first + place, &vertex);
+            load_vertex(&view, island->side ^ 1, index_in_state(island, rigid, place), &vertex);
         vertex.live = 0;
         float3 slip = 0;
         for (const uint first = touch; touch < touches && touch_in(island, lane, touch)->place == place; touch++) {

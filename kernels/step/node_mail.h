@@ -41,6 +41,19 @@ INLINE float3 await_vector(global const uint4 *box, uint tag, bool *has_stalled)
     return as_float3(message.xyz);
 }
 
+/* A store takes its line out of the L1 cache. This fetches again what `book_node` wrote, so that the next step does not
+ * wait for it. The assembler drops a load whose value is not used, so the caller must use the result. */
+INLINE uint3 fetch_booked(const View *view, const Vertex *vertex) {
+    uint words[3] = {0};
+#ifdef ON_NVIDIA
+    global const void *const places[3] = {in_array(view, TS_ARRAY_JOINT_FORCE, 0, vertex->index),
+                                          attachment_of(view, vertex)->impulse, &attachment_of(view, vertex)->work};
+    UNROLLED for (uint i = 0; i < 3;
+                  i++) asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(words[i]) : "l"(places[i]) : "memory");
+#endif
+    return (uint3)(words[0], words[1], words[2]);
+}
+
 typedef struct {
     float3 force, unheld; /* as book_node takes them */
 } Pull;

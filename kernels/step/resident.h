@@ -61,6 +61,7 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
     const uint node = item < patch->owned && vertex.attachment ? attachment_of(view, &vertex)->node : 0;
     mail += node ? node - 1 : 0;
     float3 mobility = 0;
+    uint3 fetched = 0;
     if (node) {
         const NodeStart start = start_of_node(view, &vertex);
         mobility = start.mobility;
@@ -87,13 +88,16 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
         const Vertex before = vertex;
         if (item < patch->owned)
             move_owned(view, &step, patch->first_vertex + item, item, tile, last_side, &vertex);
-        const Pull pull = ask_island(view, &step, node, mail, tag, before.position, &vertex, &has_stalled);
+        const uint naught = fetched.x & fetched.y & fetched.z & taken >> 31;
+        const Pull pull = ask_island(view, &step, node, mail, tag + naught, before.position, &vertex, &has_stalled);
         if (item < patch->owned)
             show_owned(view, patch->first_vertex + item, item, tile, halo_buffer, tag, &vertex);
         if (node && !is_last)
             post_start(mail, tag + 1, (NodeStart){vertex.position, mobility, pull.force});
-        if (node)
+        if (node) {
             book_node(view, &step, pull.force, pull.unheld, before.velocity, (float3)0, &vertex);
+            fetched = fetch_booked(view, &vertex);
+        }
 #elif defined IN_REGISTERS
         if (item < patch->owned) {
             move_owned(view, &step, patch->first_vertex + item, item, tile, last_side, &vertex);

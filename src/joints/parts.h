@@ -54,7 +54,7 @@ ts_status ts_joints_tabulate(ts_joints *joints, ts_error *error);
 ts_status ts_close_cavity(const ts_actuator *pressure, const ts_mesh *mesh, ts_pool *pool, ts_mesh *closed,
                           double *volume, ts_error *error);
 
-/* shapes.c. One for each place of a rigid body's layout. */
+/* shapes.c. One for each vertex of a rigid body that is not embedded. */
 ts_status ts_shape_rigid(const ts_layout *layout, ts_rigid_vertex *shapes, ts_error *error);
 
 static inline void ts_narrow(ts_vec vector, float *into) {

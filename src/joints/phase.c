@@ -39,7 +39,9 @@ static void update_island(ts_joints *joints, const ts_island *island) {
     const ts_world *world = &joints->store->worlds[island->world];
     for (uint32_t i = 0; i < island->rigids.count; i++) {
         ts_rigid *rigid = &joints->rigids.items[island->rigids.first + i];
-        rigid->mass = (float)joints->store->bodies[rigid->body].model->total_mass;
+        const ts_world_body *body = &joints->store->bodies[rigid->body];
+        rigid->mass = (float)body->model->total_mass;
+        rigid->is_loaded = body->attachment_of || body->model->drag || body->model->units.drag != 0;
     }
     for (uint32_t i = 0; world->interval.steps && i < island->links.count; i++) {
         ts_link *link = &joints->links.items[island->links.first + i];

@@ -121,15 +121,18 @@ ts_status ts_shape_rigid(const ts_layout *layout, ts_rigid_vertex *shapes, ts_er
         next[slot] = first[surface.triangles[slot]];
         first[surface.triangles[slot]] = slot + 1;
     }
-    for (size_t place = 0; place < topology->simulated; place++) {
-        const uint32_t vertex = layout->vertex_at[place];
+    for (size_t vertex = 0; vertex < topology->mesh->vertex_count; vertex++) {
+        if (layout->place_of[vertex] == TS_NONE)
+            continue;
         fan own = {.count = 0};
         uint32_t slot = first[vertex];
         for (; slot && own.count < MOST_FACES; slot = next[slot - 1])
             own.wedges[own.count++] = wedge_at(&surface, slot - 1);
         own.count = slot ? 0 : own.count;
-        shapes[place] = fit_vertex(&own);
-        ts_narrow(ts_sub(ts_vec_at(topology->mesh->positions, vertex), topology->inertia.centre), shapes[place].arm);
+        ts_rigid_vertex *shape = shapes++;
+        *shape = fit_vertex(&own);
+        shape->offset = layout->place_of[vertex];
+        ts_narrow(ts_sub(ts_vec_at(topology->mesh->positions, vertex), topology->inertia.centre), shape->arm);
     }
     return TS_OK;
 }

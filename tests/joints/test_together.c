@@ -23,6 +23,17 @@ static void the_bits_are_always_the_same(void **state) {
     assert_true(hash_after(batch, 1) == hash && read_hash(batch, 3) == hash_after(sim, 0));
 }
 
+/* Patches put a body's vertices in an order of their own. */
+static void a_fine_rigid_body_has_the_same_bits_in_any_patches(void **state) {
+    (void)state;
+    const ts_scene *scene =
+        scene_of("solver: {kernels: fused}\ncolliders: [" FLOOR "]\nbodies: [{rigid: true, material: {drag: 5},\n"
+                 "  box: {size: [0.3, 0.1, 0.2], cells: [7, 3, 5]}, spin: [0, 90, 0], velocity: [1, 0, 0]}]");
+    const uint64_t hash = hash_after(start(scene), 0);
+    assert_true(hash_after(start_on(scene, (step_path){.patch_vertices = 7}), 0) == hash);
+    assert_true(hash_after(start_on(scene, (step_path){.shape = TS_PATCH_GPU, .patch_vertices = 20}), 0) == hash);
+}
+
 /* Without contact, a launch takes whole segments with their damping. */
 static void a_cpu_takes_joints_inside_the_launch(void **state) {
     (void)state;
@@ -115,6 +126,7 @@ static void a_rigid_body_can_be_grabbed(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {staged_test(the_bits_are_always_the_same),
+                                       staged_test(a_fine_rigid_body_has_the_same_bits_in_any_patches),
                                        staged_test(a_cpu_takes_joints_inside_the_launch),
                                        staged_test(gather_agrees),
                                        staged_test(a_saved_world_goes_on_to_the_same_bits),

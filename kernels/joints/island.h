@@ -2,6 +2,7 @@
 #include "kernels/joints/work.h"
 #include "kernels/step/integrate.h"
 
+/* Work-items that write a field between the same barriers all write the same, so they need no atomics. */
 typedef struct {
     uint moving_round; /* 1 + the last in which something moved by more than the tolerance */
     uint needs_rounds; /* though the island is direct */
@@ -113,8 +114,9 @@ INLINE scalar sum_lanes_of(const Island *island, uint first, uint count, uint co
 #endif
         for (uint lane = first; lane < first + ts_lanes_for(count); lane += TS_LANE_BUNCH) {
 #if CHUNK == 1
+        WORK const LaneWork *lanes = lane_work(island, lane);
         scalar each[TS_LANE_BUNCH];
-        UNROLLED for (uint i = 0; i < TS_LANE_BUNCH; i++) each[i] = lane_work(island, lane + i)->sums[column].of[0];
+        UNROLLED for (uint i = 0; i < TS_LANE_BUNCH; i++) each[i] = lanes[i].sums[column].of[0];
         const wide8 bunch = vload8(0, each);
 #else
         const wide8 bunch = *(WORK const wide8 *)&lane_work(island, lane)->sums[column];
@@ -125,19 +127,11 @@ INLINE scalar sum_lanes_of(const Island *island, uint first, uint count, uint co
     return sum;
 }
 
-INLINE void raise_to(local uint *flag, uint value) {
-#ifdef ALONE
-    *flag = value;
-#else
-    atomic_max(flag, value);
-#endif
-}
-
 /* `change` is that of a velocity, in this round. */
 INLINE void note_change(const Island *island, uint round, wide3 change) {
     const wide3 moved = change * island->step.length;
     if (!(dotted(moved, moved) <= (scalar)island->own.tolerance * island->own.tolerance))
-        raise_to(&island->board->moving_round, round + 1);
+        island->board->moving_round = round + 1;
 }
 
 INLINE View view_of_body(const Island *island, uint body) {

@@ -35,14 +35,14 @@ INLINE void begin_node(const Island *island, uint index) {
     bool has_stalled = island->board->has_stalled;
     start_node(island, &view, index, await_start(island->mail + index, island->tag, &has_stalled));
     if (has_stalled)
-        raise_to(&island->board->has_stalled, true);
+        island->board->has_stalled = true;
 }
 
 INLINE void await_step(const Island *island, uint index) {
     bool has_stalled = island->board->has_stalled;
     free_node(island, index, await_vector(BOX(island->mail + index, velocity), island->tag, &has_stalled));
     if (has_stalled)
-        raise_to(&island->board->has_stalled, true);
+        island->board->has_stalled = true;
 }
 
 INLINE void finish_node(const Island *island, uint index) {
@@ -73,7 +73,7 @@ INLINE void finish_node(const Island *island, uint index) {
     Vertex vertex;
     load_taken_back(island, &view, island->nodes[index].vertex, &vertex);
     const float3 before = as_float4(*in_array(&view, TS_ARRAY_VELOCITY, island->side ^ 1, vertex.index)).xyz;
-    const float3 unheld = retake_node(&view, &island->step, force, &vertex);
+    const float3 unheld = retake_node(&view, &island->step, force, start_of_node(&view, &vertex), &vertex);
     store_vertex(&view, island->side, vertex.index, &vertex);
     book_node(&view, &island->step, force, unheld, before, convert_float3(get(node_work(island, index)->knock)),
               &vertex);

@@ -61,7 +61,7 @@ INLINE void read_rigid(const Island *island, uint index) {
     work->motion = (Screw){own.linear, spin};
     work->free = screw_times(own, rigid->mass);
     work->booked = NO_SCREW;
-    work->is_pinned = false;
+    work->is_pinned = work->has_held_tie = false;
     work->near = colliders_near(island, index);
 }
 
@@ -70,7 +70,7 @@ INLINE void read_rigid(const Island *island, uint index) {
 INLINE void weigh_points(const Island *island, uint index) {
     const ts_lane lane = island->lanes[index];
     global const ts_rigid *rigid = island->rigids + lane.owner;
-    WORK const RigidWork *work = island->work.rigids + lane.owner;
+    WORK RigidWork *work = island->work.rigids + lane.owner;
     Weights tied = NO_WEIGHTS;
     IN_LANE(entry, lane, rigid->entries) {
         const uint site = island->entries[entry], partner = island->sites[site].partner;
@@ -82,6 +82,8 @@ INLINE void weigh_points(const Island *island, uint index) {
         put(own->lead, closing_velocity(island, site, partner, CLOSING_SHARE) - arc_velocity(island, work, arm));
         put(own->direction, mass);
         tied = weights_with(tied, arm, mass);
+        if (any(mobility == 0))
+            work->has_held_tie = true;
     }
     put_weights(lane_work(island, index), SUM_TIED, tied);
     if (work->is_pinned)
@@ -131,8 +133,8 @@ INLINE void move_rigid(const Island *island, uint index) {
     WORK RigidWork *work = island->work.rigids + index;
     const Screw held = screw_plus(screw_in(work, SUM_HELD), PIN_WEIGHT * island->rigids[index].mass, work->free);
     work->motion = motion_of(work->mobility, screw_plus(screw_in(work, SUM_IMPULSES), 1, held));
-    if (work->sums[SUM_TOUCHES] > 0)
-        raise_to(&island->board->needs_rounds, true);
+    if (work->sums[SUM_TOUCHES] > 0 || work->has_held_tie)
+        island->board->needs_rounds = true;
 }
 
 /* Once the body has moved, a lane's ties to soft bodies get the forces that this took. */
@@ -143,8 +145,6 @@ INLINE void pull_tied_sites(const Island *island, uint index, uint round) {
         if (partner == TS_NO_PART)
             continue;
         WORK const SiteWork *own = site_work(island, site);
-        if (any(get(site_work(island, partner)->mobility) == 0))
-            raise_to(&island->board->needs_rounds, true);
         pull_site(island, site, partner,
                   get(own->wanted) - velocity_at(island->work.rigids[lane.owner].motion, get(own->arm)), round);
     }

@@ -100,7 +100,7 @@ typedef struct {
     Screw reaction;    /* a motion, which at each pinned vertex is the impulse of its pin that is not booked yet */
     Mobility mobility; /* with its pins, and the soft sites that are tied to it */
     scalar sums[SUM_IMPULSES + 6];
-    uint is_pinned;
+    uint is_pinned, has_held_tie;
     uint near; /* a bit for each collider, modulo 32, that it could reach */
 } RigidWork;
 

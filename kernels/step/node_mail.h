@@ -61,7 +61,7 @@ typedef struct {
 /* All a patch's work-items call it after their step. One that has a node trades its velocity for the joints' force, and
  * takes the step again from `start`. */
 INLINE Pull ask_island(const View *view, const Step *step, bool has_node, global ts_node_mail *mail, uint tag,
-                       ulong3 start, Vertex *vertex, bool *has_stalled) {
+                       NodeStart start, Vertex *vertex, bool *has_stalled) {
     Pull pull = {(float3)0, (float3)0};
     if (has_node)
         post_vector(BOX(mail, velocity), tag, vertex->velocity);
@@ -70,8 +70,7 @@ INLINE Pull ask_island(const View *view, const Step *step, bool has_node, global
 #endif
     if (has_node) {
         pull.force = await_vector(BOX(mail, force), tag, has_stalled);
-        vertex->position = start;
-        pull.unheld = retake_node(view, step, pull.force, vertex);
+        pull.unheld = retake_node(view, step, pull.force, start, vertex);
     }
     return pull;
 }

@@ -22,12 +22,11 @@ INLINE NodeStart start_of_node(const View *view, const Vertex *vertex) {
                        applied_force(view, vertex)};
 }
 
-/* From where the step began. Returns the impulse that it got more. */
-INLINE float3 retake_node(const View *view, const Step *step, float3 force, Vertex *vertex) {
-    const float3 impulse = (force - applied_force(view, vertex)) * step->kick;
-    const float3 unheld = select(impulse, (float3)0, held_axes(attachment_of(view, vertex)));
+/* Returns the impulse that it got more. */
+INLINE float3 retake_node(const View *view, const Step *step, float3 force, NodeStart start, Vertex *vertex) {
+    const float3 unheld = select((force - start.applied) * step->kick, (float3)0, start.mobility == 0);
     change_velocity(vertex, unheld * vertex->inverse_mass);
-    vertex->position += stride_of(view, step->length, vertex->velocity);
+    vertex->position = start.position + stride_of(view, step->length, vertex->velocity);
     return unheld;
 }
 

@@ -60,11 +60,10 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
 #ifdef BY_MAIL
     const uint node = item < patch->owned && vertex.attachment ? attachment_of(view, &vertex)->node : 0;
     mail += node ? node - 1 : 0;
-    float3 mobility = 0;
+    NodeStart start = {(ulong3)0, (float3)0, (float3)0};
     uint3 fetched = 0;
     if (node) {
-        const NodeStart start = start_of_node(view, &vertex);
-        mobility = start.mobility;
+        start = start_of_node(view, &vertex);
         post_start(mail, first_tag_of(launch, span), start);
     }
 #endif
@@ -85,17 +84,18 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
         step = step_of(view->world, span.first + taken);
 #endif
 #ifdef BY_MAIL
-        const Vertex before = vertex;
+        const float3 before = vertex.velocity;
         if (item < patch->owned)
             move_owned(view, &step, patch->first_vertex + item, item, tile, last_side, &vertex);
-        const uint naught = fetched.x & fetched.y & fetched.z & taken >> 31;
-        const Pull pull = ask_island(view, &step, node, mail, tag + naught, before.position, &vertex, &has_stalled);
+        const uint naught = fetched.x & fetched.y & fetched.z & taken >> 31; /* the use that they need */
+        const Pull pull = ask_island(view, &step, node, mail, tag + naught, start, &vertex, &has_stalled);
         if (item < patch->owned)
             show_owned(view, patch->first_vertex + item, item, tile, halo_buffer, tag, &vertex);
+        start = (NodeStart){vertex.position, start.mobility, pull.force};
         if (node && !is_last)
-            post_start(mail, tag + 1, (NodeStart){vertex.position, mobility, pull.force});
+            post_start(mail, tag + 1, start);
         if (node) {
-            book_node(view, &step, pull.force, pull.unheld, before.velocity, (float3)0, &vertex);
+            book_node(view, &step, pull.force, pull.unheld, before, (float3)0, &vertex);
             fetched = fetch_booked(view, &vertex);
         }
 #elif defined IN_REGISTERS

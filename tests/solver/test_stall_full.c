@@ -104,9 +104,9 @@ static void an_island_answers_its_nodes(void **state) {
 static void an_island_that_never_starts(void **state) {
     (void)state;
     ts_device *device = waiting_device();
+    const int cells = (int)too_many_vertices(device) / 4;
     device->group_units *= 2;
     device->for_tests.skips_roll_call = true;
-    const int cells = (int)too_many_vertices(device) / 4;
     check_fused_takes_over(start_in_patches(device, finger_of("auto", cells), PATCH), finger_of("fused", cells));
 }
 

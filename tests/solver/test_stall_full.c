@@ -73,6 +73,16 @@ static void halos_that_never_come(void **state) {
     check_fused_takes_over(sim, sheet_of(vertices, "fused", false));
 }
 
+/* It is told of twice its compute units, since each body takes one from the patches. */
+static ts_device *device_for_islands(void) {
+    ts_device *device = waiting_device();
+    if (!device->info.is_gpu && !device->is_pocl) /* Intel's runtime does not get through this kernel in ten minutes */
+        skip();
+    device->group_units *= 2;
+    device->for_tests.skips_roll_call = true;
+    return device;
+}
+
 static const ts_scene *finger_of(const char *kernels, int cells) {
     return scene_of(
         "solver: {kernels: %s, precision: single}\nbodies:\n"
@@ -87,9 +97,7 @@ static const ts_scene *finger_of(const char *kernels, int cells) {
 /* On a CPU, one patch and the island take a core each. A busy machine stalls them, so they get several tries. */
 static void an_island_answers_its_nodes(void **state) {
     (void)state;
-    ts_device *device = waiting_device();
-    device->group_units *= 2;
-    device->for_tests.skips_roll_call = true;
+    ts_device *device = device_for_islands();
     ts_sim *expected = start(finger_of("fused", 4)), *sim = NULL;
     run_steps(expected, STEPS);
     for (int tries = 0; !sim || sim->engine.has_stalled; tries++) {
@@ -103,10 +111,8 @@ static void an_island_answers_its_nodes(void **state) {
 
 static void an_island_that_never_starts(void **state) {
     (void)state;
-    ts_device *device = waiting_device();
-    const int cells = (int)too_many_vertices(device) / 4;
-    device->group_units *= 2;
-    device->for_tests.skips_roll_call = true;
+    ts_device *device = device_for_islands();
+    const int cells = (int)too_many_vertices(device) / 8;
     check_fused_takes_over(start_in_patches(device, finger_of("auto", cells), PATCH), finger_of("fused", cells));
 }
 

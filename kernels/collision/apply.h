@@ -39,7 +39,7 @@ INLINE void retake_step(const Surfaces *all, const View *view, uint index, uint 
     vertex->position -= stride_of(view, view->world->step, vertex->velocity);
     rewind_static_anchors(view, &step, vertex);
 
-    global ts_attachment *attachment = view->attachments + (vertex->attachment ? vertex->attachment - 1 : 0);
+    global ts_attachment *attachment = vertex->attachment ? attachment_of(view, vertex) : view->attachments;
     const float3 unheld = vertex->attachment ? select(impulse, (float3)0, held_axes(attachment)) : impulse;
     change_velocity(vertex, unheld * vertex->inverse_mass);
     if (touch_slots(view) && point.inverse_mass > 0)

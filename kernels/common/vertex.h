@@ -84,6 +84,10 @@ typedef struct {
     Touch touches[TS_MOST_TOUCHES];
 } Vertex;
 
+INLINE global ts_attachment *attachment_of(const View *view, const Vertex *vertex) {
+    return view->attachments + vertex->attachment - 1;
+}
+
 /* `copy` is the side of an array with a halo, the slot of one for each touch, and else 0. */
 INLINE global uint4 *in_array(const View *view, uint array, uint copy, uint vertex) {
     return view->state + ((array == TS_ARRAY_WORD ? 0 : view->first[array]) + copy * view->stride + vertex);

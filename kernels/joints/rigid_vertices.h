@@ -110,10 +110,11 @@ INLINE void gather_contact(const Island *island, uint index) {
     put_screw(lane_work(island, index), SUM_LOADS, sum);
 }
 
-INLINE void finish_vertex(const Island *island, const View *view, uint owner, uint place, Vertex *vertex) {
+INLINE void finish_vertex(const Island *island, const View *view, uint owner, Matrix next_rotation, uint place,
+                          Vertex *vertex) {
     global const ts_rigid *rigid = island->rigids + owner;
     WORK const RigidWork *work = island->work.rigids + owner;
-    const wide3 target = work->next_centre + arm_of_vertex(island, rigid, rotation_of(work->next_turn), place);
+    const wide3 target = work->next_centre + arm_of_vertex(island, rigid, next_rotation, place);
     vertex->velocity =
         convert_float3((target - wide_metres_of(view, vertex->position)) * wide_inverse(island->step.length));
     if (vertex->attachment) {
@@ -133,6 +134,7 @@ INLINE void finish_vertices(const Island *island, uint index) {
     global const ts_rigid *rigid = island->rigids + lane.owner;
     const View view = view_of_body(island, rigid->body);
     const uint touches = touches_of(island, index);
+    const Matrix next_rotation = rotation_of(island->work.rigids[lane.owner].next_turn);
     uint touch = 0;
     EACH_PLACE(place, lane, rigid) {
         Vertex vertex;
@@ -148,6 +150,6 @@ INLINE void finish_vertices(const Island *island, uint index) {
             finish_touch(island, &view, lane.owner, touch_in(island, lane, touch), &vertex);
         }
         *slip_of(&view, vertex.index) = (float4)(slip, 0);
-        finish_vertex(island, &view, lane.owner, place, &vertex);
+        finish_vertex(island, &view, lane.owner, next_rotation, place, &vertex);
     }
 }

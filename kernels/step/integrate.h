@@ -159,7 +159,7 @@ INLINE float3 load_on(const View *view, const Step *step, global const ts_attach
 /* `before` is its velocity before the kick. */
 INLINE void constrain_and_drift(const View *view, const Step *step, float3 before, Vertex *vertex) {
     const bool attached = view->features & TS_HAS_ATTACHMENTS && vertex->attachment;
-    global ts_attachment *attachment = view->attachments + (attached ? vertex->attachment - 1 : 0);
+    global ts_attachment *attachment = attached ? attachment_of(view, vertex) : view->attachments;
     float3 load = 0, held_change = 0;
     if (attached) {
         load = load_on(view, step, attachment, vertex->index);

@@ -18,7 +18,7 @@ INLINE void collect(const View *view, uint index, const Vertex *vertex) {
     }
     if (!vertex->attachment)
         return;
-    global ts_attachment *attachment = view->attachments + vertex->attachment - 1;
+    global ts_attachment *attachment = attachment_of(view, vertex);
     for (uint axis = 0; axis < 3; axis++) {
         const int pose = max(attachment->pose[axis], TS_SOFT_POSE - attachment->pose[axis]);
         if (pose >= 0)

@@ -2,10 +2,6 @@
  * colliders and pins feel it, and then takes it again with the force that the joints' phase has found. */
 #include "kernels/step/integrate.h"
 
-INLINE global ts_attachment *attachment_of(const View *view, const Vertex *vertex) {
-    return view->attachments + vertex->attachment - 1;
-}
-
 INLINE float3 applied_force(const View *view, const Vertex *vertex) {
     return as_float4(*in_array(view, TS_ARRAY_JOINT_FORCE, 0, vertex->index)).xyz;
 }

@@ -97,9 +97,14 @@ static void size_fused(const ts_engine *engine, ts_trim trim, ts_path *path) {
     set_sizes(engine, within(owned, SMALLEST_FUSED_PATCH, UINT32_MAX), group * trim.group / 4, path);
 }
 
+/* How many patches may share so many compute units, one for each. */
+static uint32_t lone_patches(uint32_t units, ts_trim trim) {
+    return units * (trim.patches < 4 ? trim.patches : 4) / 4;
+}
+
 static ts_status size_joined(const ts_engine *engine, ts_trim trim, ts_path *path, ts_error *error) {
     const uint32_t total = count_vertices(engine).total, units = engine->store->device->group_units;
-    const uint32_t owned = owned_for(engine, total, units * (trim.patches < 4 ? trim.patches : 4) / 4);
+    const uint32_t owned = owned_for(engine, total, lone_patches(units, trim));
     if (engine->store->body_count >= units || owned > TS_JOINED_GROUP)
         return TS_FAIL(error, TS_BAD_INPUT,
                        "contact runs inside a launch for at most %u bodies and %u vertices, and there are %zu and %u",
@@ -117,16 +122,19 @@ static uint32_t lone_group(uint32_t owned, bool is_deep) {
     return owned > (is_deep ? 128U : 320U) ? ITEMS_PER_UNIT : 384;
 }
 
+static void set_trading_sizes(const ts_engine *engine, uint32_t owned, uint32_t group, ts_trim trim, ts_path *path) {
+    set_sizes(engine, within(owned, has_stars(engine) ? SMALLEST_SMOOTHED_PATCH : SMALLEST_RESIDENT_PATCH, UINT32_MAX),
+              group * trim.group / 4 / TS_CHUNK * TS_CHUNK, path);
+}
+
 static ts_status size_with_halos(const ts_engine *engine, ts_trim trim, ts_path *path, ts_error *error) {
     uint32_t total = count_vertices(engine).total, rounds = patches_per_unit(engine, path, trim);
     uint32_t patches = rounds * engine->store->device->group_units;
     if (!engine->def.patch_vertices && (rounds > MOST_GROUPS_PER_UNIT || engine->store->body_count > patches))
         return TS_FAIL(error, TS_BAD_INPUT, "%u vertices are more than the device can keep in its registers", total);
     uint32_t owned = owned_for(engine, total, patches);
-    const bool is_deep = has_stars(engine);
-    const uint32_t group = rounds > 1 ? ITEMS_PER_UNIT / rounds : lone_group(owned, is_deep);
-    set_sizes(engine, within(owned, is_deep ? SMALLEST_SMOOTHED_PATCH : SMALLEST_RESIDENT_PATCH, UINT32_MAX),
-              group * trim.group / 4 / TS_CHUNK * TS_CHUNK, path);
+    set_trading_sizes(engine, owned, rounds > 1 ? ITEMS_PER_UNIT / rounds : lone_group(owned, has_stars(engine)), trim,
+                      path);
     return TS_OK;
 }
 
@@ -139,17 +147,15 @@ static ts_status size_with_islands(const ts_engine *engine, ts_trim trim, ts_pat
             error, TS_BAD_INPUT,
             "joints take a launch after each step, since work-groups on this device cannot wait for each other");
     const uint32_t patches = store->body_count < units / 2 ? units - (uint32_t)store->body_count : 0;
-    const uint32_t owned = owned_for(engine, total, patches * (trim.patches < 4 ? trim.patches : 4) / 4);
+    const uint32_t owned = owned_for(engine, total, lone_patches(patches, trim));
     if (!patches || owned > ITEMS_PER_UNIT)
         return TS_FAIL(
             error, TS_BAD_INPUT,
             "joints run inside a launch only if each patch and each body can have a compute unit, and there are "
             "%zu bodies with %u vertices",
             store->body_count, total);
-    const bool is_deep = has_stars(engine);
     path->trades_halos = true;
-    set_sizes(engine, within(owned, is_deep ? SMALLEST_SMOOTHED_PATCH : SMALLEST_RESIDENT_PATCH, UINT32_MAX),
-              within(lone_group(owned, is_deep), USUAL_GROUP, UINT32_MAX) * trim.group / 4 / TS_CHUNK * TS_CHUNK, path);
+    set_trading_sizes(engine, owned, within(lone_group(owned, has_stars(engine)), USUAL_GROUP, UINT32_MAX), trim, path);
     return TS_OK;
 }
 

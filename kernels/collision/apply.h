@@ -23,7 +23,7 @@ INLINE void rewind_static_anchors(const View *view, const Step *step, Vertex *ve
 }
 
 INLINE float3 impulse_of_point(const Surfaces *all, const View *view, uint index) {
-    return convert_float4(as_int4(OF_POINT(all, TS_POINT_SUMS, index))).xyz *
+    return convert_float4(as_int4(FRESH(all, TS_POINT_SUMS, index))).xyz *
            (view->world->steps_per_second / (all->points[index].per_impulse * (float)view->world->period));
 }
 

@@ -1,5 +1,6 @@
 /* Culling: a pair of features is listed only if it could touch while every point stays within its margin of its
  * predicted straight path. */
+#include "kernels/collision/sleep.h"
 #include "kernels/collision/walk.h"
 
 /* The hash of a pair's points. A slot of a table holds 1 + the index of a pair, or 0. */
@@ -71,7 +72,8 @@ INLINE uint find_meeting(const Surfaces *all, uint first, uint second, uint lane
     const uint key = 1 + lane + all->counts.lanes * (later + all->counts.most_owners * min(first, second));
     for (uint tried = 0; tried < all->counts.meetings; tried++) {
         const uint place = ((key * 2654435769U >> 8) + tried) & (all->counts.meetings - 1);
-        const uint holder = atomic_cmpxchg(&meetings_of(all)[place].key, 0, key);
+        global uint *slot = &meetings_of(all)[place].key;
+        const uint seen = racy_word(slot, 0), holder = seen ? seen : atomic_cmpxchg(slot, 0, key);
         if (holder == 0 || holder == key)
             return place | (first < second ? 0 : TS_REVERSED);
     }
@@ -106,7 +108,8 @@ INLINE void consider(const Surfaces *all, const Known *known, bool are_edges, ui
                            : find_meeting(all, all->points[points.x].owner, all->points[points.w].owner,
                                           index & (all->counts.lanes - 1));
     vstore4(marked, 0, pair.points);
-    pair.wake = old || known->extends ? 0 : distance - pair.radius - reach;
+    listed_points(all)[index] = points;
+    wakes_of(all)[index] = old || known->extends ? 0 : distance - pair.radius - reach;
     if (old) {
         pair.thickness = -pair.thickness;
         vstore3(vload3(0, old->slip), 0, pair.slip);

@@ -26,7 +26,7 @@ typedef struct TS_ALIGNED ts_owner {
     uint32_t attachments[4]; /* a bit for each that it is part of, modulo their number */
 } ts_owner;
 
-/* A vertex of a surface. Points are numbered by their meshes alone, whatever the layout. */
+/* A vertex of a surface. A body's points are in the order of its vertices in the state. */
 typedef struct TS_ALIGNED ts_point {
     float rest[3]; /* in the body's frame, or the collider's own at the start of the interval */
     uint32_t owner;
@@ -70,16 +70,19 @@ enum {
 
 typedef struct TS_ALIGNED ts_contact_pair {
     uint32_t points[4];
-    float wake;      /* m: it cannot touch until its points' paths add up to this */
+    float slip[3];   /* m, from where it stuck */
     float thickness; /* m: the nominal one; negative while the pair is anchored */
     float radius, friction;
-    float slip[3]; /* m, from where it stuck */
     float word_length;
     float most; /* m: its thickness is never more */
     uint32_t world;
     uint32_t meeting;  /* its entry, with TS_REVERSED; or TS_NO_INDEX within a body */
     uint32_t may_dent; /* it is cloth against a collider that deforms */
+    uint32_t padding;
 } ts_contact_pair;
+
+/* Behind a list of pairs lie the arrays of collision/sleep.h, which take so many bytes for each. */
+enum { TS_SLEEP_BYTES = 24 };
 
 #define TS_REVERSED 0x80000000U /* its first feature is the later owner's */
 
@@ -116,6 +119,18 @@ typedef struct TS_ALIGNED ts_contact_world {
 /* The phases that extend a list: one for the points, one for the leaves, one for each tier from the top down to the
  * leaves, one for the faces that meet and one for their features. */
 enum { TS_EXTEND_POINTS, TS_EXTEND_LEAVES, TS_EXTEND_DESCEND, TS_MOST_EXTENSION_PHASES = 14 };
+
+/* What an extension searches for: the renewed leaves that one world has in one run of the BVH. Its index is the sum of
+ * the run's and the world's. */
+typedef struct TS_ALIGNED ts_renewal {
+    float lower[3];
+    uint32_t leaves; /* a bit for each */
+    float upper[3];
+    uint32_t skipped; /* the owner of the whole run, if that does not meet itself */
+    uint32_t run;
+    uint32_t first, last; /* of the world's leaves */
+    uint32_t padding;
+} ts_renewal;
 
 TS_SHARED uint32_t ts_extension_phases(uint32_t tiers) {
     return TS_EXTEND_DESCEND + tiers + 3;
@@ -178,6 +193,10 @@ typedef struct ts_contact_sizes {
     uint32_t queue;    /* entries in each queue of an extension */
     float wide_margin; /* of its spacing, for a point of a body that does not meet itself */
 } ts_contact_sizes;
+
+TS_SHARED uint32_t ts_renewal_count(ts_contact_sizes counts) {
+    return counts.faces / TS_BVH_FAN + counts.worlds;
+}
 
 TS_SHARED bool ts_extension_overflowed(TS_GLOBAL const ts_contact_counters *counters, ts_contact_sizes counts) {
     return counters->queued[ts_extension_phases(counts.tiers) - 1] > counts.queue || counters->pairs > counts.capacity;

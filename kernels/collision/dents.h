@@ -22,7 +22,7 @@ INLINE void ask_for_dent(const Surfaces *all, uint point, float depth, float3 wa
 INLINE float3 dented(const Surfaces *all, uint point, float3 offset, float request, float seconds) {
     if (!(request > 0))
         return offset * max(1 - (HEALING_SPEED / (length3(offset) + 1e-30f) + HEALING_RATE) * seconds, 0.0f);
-    const float3 way = convert_float4(as_int4(OF_POINT(all, TS_POINT_SUMS, point))).xyz;
+    const float3 way = convert_float4(as_int4(FRESH(all, TS_POINT_SUMS, point))).xyz;
     OF_POINT(all, TS_POINT_SUMS, point) = 0;
     return times_plus3(way, request / max(length3(way), DENT_WAY_UNITS / 2), offset);
 }

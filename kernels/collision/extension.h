@@ -3,8 +3,9 @@
  * By then few other points are far off their paths. So only those get new ones, and only their faces are searched for.
  * Pairs are added and never dropped, so friction keeps its anchors.
  *
- * The search goes down the BVH's tiers of runs, breadth first. Each phase takes the queue that the one before has
- * filled, so the work is shared evenly however it clusters. */
+ * Renewed leaves cluster, so those of one run are searched for together. The search goes down the BVH's tiers of runs,
+ * breadth first. Each phase takes the queue that the one before has filled, so the work is shared evenly however it
+ * clusters. */
 #include "kernels/collision/paths.h"
 #include "kernels/collision/sharing.h"
 
@@ -14,7 +15,7 @@
 #define EXTENSION_PARAMETERS                                                                                           \
     global Box *nodes, global const ts_face *restrict faces, global const uint *restrict sole_owners,                  \
         global const uint *restrict starts, global float4 *spheres, global float4 *sweeps, global uint *renewed,       \
-        global uint2 *queues, global uint *slots
+        global ts_renewal *renewals, global uint2 *queues, global uint *slots
 
 typedef struct {
     global Box *nodes;
@@ -22,13 +23,15 @@ typedef struct {
     global const uint *sole_owners, *starts;
     global float4 *spheres, *sweeps;
     global uint *renewed; /* whether each point has just got a new path */
+    global ts_renewal *renewals;
     global uint2 *queues; /* two, which the phases take in turn */
     global uint *slots;
 } Extension;
 
 #define EXTENSION                                                                                                      \
-    { nodes, faces, sole_owners, starts, spheres, sweeps, renewed, queues, slots }
+    { nodes, faces, sole_owners, starts, spheres, sweeps, renewed, renewals, queues, slots }
 
+enum { BOXES_AT_ONCE = 4 };  /* that a work-item tests, above the leaves */
 enum { FEATURE_SHIFT = 28 }; /* in a queue of feature pairs: which they are, above the second face */
 
 /* As `add_to`. Atomics on one address take turns, so on NVIDIA one lane adds for all those that have come here. */
@@ -87,61 +90,113 @@ INLINE uint renewed_corners(const Extension *with, uint4 face) {
     return with->renewed[face.x] | with->renewed[face.y] << 1 | with->renewed[face.z] << 2;
 }
 
-/* Floats compare as integers do, but for the negative ones, which are in the opposite order. */
-INLINE void widen_bounds(global float *lower, global float *upper, float least, float most) {
-    if (as_int(least) < 0)
+/* Floats compare as integers do, but for the negative ones, which are in the opposite order. `known` is no wider than
+ * the bounds. */
+INLINE void widen_bounds(global float *lower, global float *upper, float least, float most, float2 known) {
+    if (least < known.x && as_int(least) < 0)
         atomic_max((global uint *)lower, as_uint(least));
-    else
+    else if (least < known.x)
         atomic_min((global int *)lower, as_int(least));
-    if (as_int(most) < 0)
+    if (most > known.y && as_int(most) < 0)
         atomic_min((global uint *)upper, as_uint(most));
-    else
+    else if (most > known.y)
         atomic_max((global int *)upper, as_int(most));
 }
 
-INLINE uint4 face_of_leaf(const Extension *with, Box leaf) {
-    return ((global const uint4 *)with->faces)[as_uint(leaf.lower.w) - TS_BVH_LEAF];
+INLINE void widen_box(global float *wider, Box box, Box known) {
+    widen_bounds(wider, wider + 4, box.lower.x, box.upper.x, (float2)(known.lower.x, known.upper.x));
+    widen_bounds(wider + 1, wider + 5, box.lower.y, box.upper.y, (float2)(known.lower.y, known.upper.y));
+    widen_bounds(wider + 2, wider + 6, box.lower.z, box.upper.z, (float2)(known.lower.z, known.upper.z));
 }
 
-/* Refits a leaf with a renewed corner, widens the runs that hold it, and queues its search. */
+INLINE uint face_in(Box leaf) {
+    return as_uint(leaf.lower.w) - TS_BVH_LEAF;
+}
+
+#define NO_BOX ((Box){(float4)((float3)INFINITY, 0), (float4)((float3)-INFINITY, 0)})
+
+/* Fills in a renewal, and queues its search among the top tier's runs of its world. */
+INLINE void begin_renewal(const Surfaces *all, const Extension *with, uint run, global const ts_owner *owner) {
+    const uint tiers = all->counts.tiers, first = with->starts[owner->world], last = with->starts[owner->world + 1] - 1;
+    const uint sole = tiers ? with->sole_owners[ts_bvh_tier_start(all->counts.faces, 1) + run] : TS_NO_INDEX;
+    global ts_renewal *renewal = with->renewals + run + owner->world;
+    renewal->skipped = sole == TS_NO_INDEX || owner->flags & TS_OWNER_SELF ? TS_NO_INDEX - 1 : sole;
+    *(global uint4 *)&renewal->run = (uint4)(run, first, last, 0);
+    const uint from = first >> TS_BVH_FAN_BITS * tiers >> TS_BVH_FAN_BITS,
+               to = last >> TS_BVH_FAN_BITS * tiers >> TS_BVH_FAN_BITS;
+    global uint2 *entry = enqueue(all, with, TS_EXTEND_DESCEND, to + 1 - from);
+    ROLLED for (uint top = from; entry && top <= to; top++) *entry++ = (uint2)(run + owner->world, top);
+}
+
+/* Refits a leaf with a renewed corner, and widens its renewal and the runs that hold it. */
 INLINE void renew_leaf(const Surfaces *all, const Extension *with, uint leaf) {
-    const uint count = all->counts.faces, tiers = all->counts.tiers;
-    Box box = with->nodes[count + leaf];
-    const uint4 face = face_of_leaf(with, box);
+    const uint count = all->counts.faces, run = leaf / TS_BVH_FAN;
+    const Box old = with->nodes[count + leaf];
+    const uint4 face = ((global const uint4 *)with->faces)[face_in(old)];
+    global const ts_owner *owner = all->owners + (face.w >> TS_OWNER_SHIFT);
     if (!renewed_corners(with, face))
         return;
-    with->nodes[count + leaf] = box = fitted_leaf(box, face.xyz, with->spheres, with->sweeps);
+    global ts_renewal *renewal = with->renewals + run + owner->world;
+    const bool is_first = !atomic_or(&renewal->leaves, 1 << leaf % TS_BVH_FAN);
+    const Box box = fitted_leaf(old, face.xyz, with->spheres, with->sweeps);
+    with->nodes[count + leaf] = box;
     add_to(&all->counters->renewed, 1);
-    ROLLED for (uint tier = 1; tier <= tiers; tier++) {
-        global float *run =
-            (global float *)(with->nodes + ts_bvh_tier_start(count, tier) + (leaf >> TS_BVH_FAN_BITS * tier));
-        widen_bounds(run, run + 4, box.lower.x, box.upper.x);
-        widen_bounds(run + 1, run + 5, box.lower.y, box.upper.y);
-        widen_bounds(run + 2, run + 6, box.lower.z, box.upper.z);
+    widen_box(renewal->lower, box, NO_BOX);
+    ROLLED for (uint tier = 1; tier <= all->counts.tiers; tier++) {
+        global Box *above = with->nodes + ts_bvh_tier_start(count, tier) + (leaf >> TS_BVH_FAN_BITS * tier);
+#ifdef ON_NVIDIA /* as racy_word */
+        widen_box((global float *)above, box, *above);
+#else
+        widen_box((global float *)above, box, old);
+#endif
     }
-    const uint world = all->owners[face.w >> TS_OWNER_SHIFT].world, shift = TS_BVH_FAN_BITS * tiers;
-    const uint first = with->starts[world] >> shift >> TS_BVH_FAN_BITS,
-               end = 1 + ((with->starts[world + 1] - 1) >> shift >> TS_BVH_FAN_BITS);
-    global uint2 *entry = enqueue(all, with, TS_EXTEND_DESCEND, end - first);
-    ROLLED for (uint run = first; entry && run < end; run++) *entry++ = (uint2)(leaf, run);
+    if (is_first)
+        begin_renewal(all, with, run, owner);
 }
 
-/* Tests a leaf against one run of the boxes of `tier`, and queues those of its world that it overlaps. */
-INLINE void descend(const Surfaces *all, const Extension *with, uint phase, uint tier, uint leaf, uint run) {
-    const uint count = all->counts.faces, start = ts_bvh_tier_start(count, tier), first = run * TS_BVH_FAN;
-    const Box box = with->nodes[count + leaf];
-    const uint owner = with->sole_owners[count + leaf];
-    const uint skipped = all->owners[owner].flags & TS_OWNER_SELF ? TS_NO_INDEX - 1 : owner;
-    global const uint *leaves = with->starts + all->owners[owner].world;
-    const uint least = leaves[0] >> TS_BVH_FAN_BITS * tier, most = (leaves[1] - 1) >> TS_BVH_FAN_BITS * tier;
+INLINE Box box_of(const ts_renewal *renewal) {
+    return (Box){(float4)(renewal->lower[0], renewal->lower[1], renewal->lower[2], 0),
+                 (float4)(renewal->upper[0], renewal->upper[1], renewal->upper[2], 0)};
+}
+
+/* Tests a renewal against some boxes of `tier`, and queues those of its world that it overlaps. */
+INLINE void descend(const Surfaces *all, const Extension *with, uint phase, uint tier, uint which, uint first) {
+    const ts_renewal renewal = with->renewals[which];
+    const uint start = ts_bvh_tier_start(all->counts.faces, tier), shift = TS_BVH_FAN_BITS * tier;
     uint met = 0;
-    IN_BUNCHES for (uint i = 0; i < TS_BVH_FAN; i++) {
-        const uint index = clamp(first + i, least, most), node = start + index;
-        met |= (uint)(boxes_meet(box, with->nodes[node]) & (with->sole_owners[node] != skipped) & (index == first + i))
+    UNROLLED for (uint i = 0; i < BOXES_AT_ONCE; i++) {
+        const uint index = first + i, node = start + min(index, (all->counts.faces - 1) >> shift);
+        met |= (uint)(boxes_meet(box_of(&renewal), with->nodes[node]) & (with->sole_owners[node] != renewal.skipped) &
+                      (index >= renewal.first >> shift) & (index <= renewal.last >> shift))
                << i;
     }
     global uint2 *entry = met ? enqueue(all, with, phase + 1, popcount(met)) : 0;
-    EACH_BIT(i, entry ? met : 0) *entry++ = (uint2)(leaf, first + i);
+    EACH_BIT(i, entry ? met : 0) *entry++ = (uint2)(which, first + i);
+}
+
+/* Queues a leaf's face with those of a renewal that it overlaps. If both were renewed, the earlier one's renewal does.
+ */
+INLINE void reach_leaf(const Surfaces *all, const Extension *with, uint phase, uint which, uint leaf) {
+    const ts_renewal renewal = with->renewals[which];
+    const uint count = all->counts.faces, first = renewal.run * TS_BVH_FAN;
+    global const Box *leaves = with->nodes + count;
+    const Box box = leaves[min(leaf, count - 1)];
+    const uint owner = with->sole_owners[count + min(leaf, count - 1)];
+    if (!(boxes_meet(box_of(&renewal), box) & (owner != renewal.skipped) & (leaf >= renewal.first) &
+          (leaf <= renewal.last)))
+        return;
+    const uint skipped = all->owners[owner].flags & TS_OWNER_SELF ? TS_NO_INDEX : owner;
+    const bool is_renewed = with->renewals[which - renewal.run + leaf / TS_BVH_FAN].leaves >> leaf % TS_BVH_FAN & 1;
+    uint met = 0;
+    IN_BUNCHES for (uint i = 0; i < TS_BVH_FAN; i++) {
+        const uint own = min(first + i, count - 1);
+        met |= (uint)(boxes_meet(box, leaves[own]) & (with->sole_owners[count + own] != skipped) &
+                      (!is_renewed | (own < leaf)))
+               << i;
+    }
+    met &= renewal.leaves;
+    global uint2 *entry = met ? enqueue(all, with, phase + 1, popcount(met)) : 0;
+    EACH_BIT(i, entry ? met : 0) *entry++ = (uint2)(face_in(leaves[first + i]), face_in(box));
 }
 
 /* A bit for each pair of features that has one of these corners of either face. A side lies at two corners. */
@@ -152,17 +207,12 @@ INLINE uint feature_pairs_at(uint corners, uint others) {
            (7 * ((sides & 1) | (sides & 2) << 2 | (sides & 4) << 4) | other_sides * 0111) << 6;
 }
 
-/* Queues the feature pairs of two leaves that overlap. If both were renewed, the earlier one does. */
-INLINE void meet_leaves(const Surfaces *all, const Extension *with, uint phase, uint leaf, uint other_leaf) {
-    global const Box *leaves = with->nodes + all->counts.faces;
-    const uint one = as_uint(leaves[leaf].lower.w) - TS_BVH_LEAF,
-               another = as_uint(leaves[other_leaf].lower.w) - TS_BVH_LEAF;
+/* Queues the feature pairs of two faces whose leaves overlap. */
+INLINE void meet_faces(const Surfaces *all, const Extension *with, uint phase, uint one, uint another) {
     Encounter met;
     if (!encounter(all, with->faces, one, another, &met) || met.owner->flags & TS_OWNER_COLLIDER)
         return;
     const uint corners = renewed_corners(with, met.face), others = renewed_corners(with, met.other);
-    if (corners && others && one >= another)
-        return;
     const uint pairs = candidates_of(all, &met, true) & feature_pairs_at(corners, others);
     if (!pairs)
         return;
@@ -177,6 +227,7 @@ INLINE void take_extension_phase(const Surfaces *all, const Extension *with, uin
     if (phase == TS_EXTEND_POINTS) {
         const uint hashed = counters->hashed;
         FOR_SHARE_OF(index, (uint)TS_MOST_EXTENSION_PHASES) counters->queued[index] = 0;
+        FOR_SHARE_OF(index, ts_renewal_count(all->counts)) * (global Box *)(with->renewals + index) = NO_BOX;
         FOR_SHARE_OF(index, all->counts.points) renew_point(all, with, index);
         FOR_SHARE_OF(index, counters->pairs - hashed) hash_pair(all->pairs, hashed + index, with->slots, mask);
         return;
@@ -200,9 +251,17 @@ INLINE void take_extension_phase(const Surfaces *all, const Extension *with, uin
                           queue[i].y >> FEATURE_SHIFT);
         end_pause(all);
     } else if (phase + 1 == last) {
-        FOR_SHARE_OF(i, count) meet_leaves(all, with, phase, queue[i].x, queue[i].y);
+        FOR_SHARE_OF(i, count) meet_faces(all, with, phase, queue[i].x, queue[i].y);
+    } else if (phase + 2 == last) {
+        FOR_SHARE_OF(i, count * TS_BVH_FAN) {
+            const uint2 entry = queue[i / TS_BVH_FAN];
+            reach_leaf(all, with, phase, entry.x, entry.y * TS_BVH_FAN + i % TS_BVH_FAN);
+        }
     } else {
-        FOR_SHARE_OF(i, count) descend(all, with, phase, last - 2 - phase, queue[i].x, queue[i].y);
+        FOR_SHARE_OF(i, count * (TS_BVH_FAN / BOXES_AT_ONCE)) {
+            const uint2 entry = queue[i * BOXES_AT_ONCE / TS_BVH_FAN];
+            descend(all, with, phase, last - 2 - phase, entry.x, entry.y * TS_BVH_FAN + i * BOXES_AT_ONCE % TS_BVH_FAN);
+        }
     }
 }
 
@@ -212,7 +271,7 @@ INLINE bool extend_jointly(const Surfaces *all, const Extension *with, local See
     bool goes_on = !seen->has_stalled && seen->spent == TS_SPENT_MARGIN;
     ROLLED for (uint phase = 0; goes_on && phase < ts_extension_phases(all->counts.tiers); phase++) {
         take_extension_phase(all, with, phase);
-        goes_on = all_arrive(all->counters, seen);
+        goes_on = all_arrive(all->counters, seen, true);
     }
     return goes_on && !ts_extension_overflowed(all->counters, all->counts);
 }

@@ -8,6 +8,7 @@
  * step. What it leaves undone shows as depth, which pushes back in the next steps like a stiff, heavily damped spring.
  */
 #include "kernels/collision/nearest.h"
+#include "kernels/collision/sleep.h"
 #include "kernels/collision/watch.h"
 
 #define GENTLE_PUSH_BACK 0.04f /* of the depth, in each period */
@@ -59,7 +60,7 @@ INLINE global uint *weight_of(const Surfaces *all, uint point) {
 
 /* Of all its pushes, or 0. */
 INLINE uint weight_on(const Surfaces *all, uint point) {
-    return *weight_of(all, point);
+    return fresh_word(weight_of(all, point));
 }
 
 /* A pair's features, now and over the next period. */
@@ -148,31 +149,32 @@ INLINE void announce_push(const Surfaces *all, const float4 *frees, const float 
     }
 }
 
-/* Returns whether the pair pushes. At the end of an interval there is no step to correct. */
-INLINE bool touch_pair(const Surfaces *all, global ts_contact_pair *pair, uint4 points, bool corrects, ts_push *push) {
-    const float nominal = fabs(pair->thickness);
-    const uint world = pair->world, point[4] = {points.x, points.y, points.z, points.w};
-    if (all->reach[points.x] + all->reach[points.y] + all->reach[points.z] + all->reach[points.w] < pair->wake)
-        return false;
-    const uint known = known_trouble(all, world), must_not_touch = all->worlds[world].must_not_touch;
-    float4 frees[4];
-    float inverse_masses[4];
+/* Returns whether the pair, which is awake, pushes. At the end of an interval there is no step to correct. */
+INLINE bool touch_pair(const Surfaces *all, uint index, bool corrects, ts_push *push) {
+    const uint4 points = listed_points(all)[index];
+    const ts_contact_pair pair = all->pairs[index];
+    const float nominal = fabs(pair.thickness);
+    const uint world = pair.world, point[4] = {points.x, points.y, points.z, points.w};
+    Approach of = {.are_edges = pair.points[0] & TS_EDGE_PAIR, .nominal = nominal, .radius = pair.radius};
+    float4 words[4], frees[4];
+    float3 moves[4];
+    float inverse_masses[4], paths = 0;
     UNROLLED for (uint i = 0; i < 4; i++) {
+        const float4 aim = FRESH(all, TS_POINT_AIM, point[i]);
+        words[i] = FRESH(all, TS_POINT_WORD, point[i]);
+        moves[i] = FRESH(all, TS_POINT_MOVED, point[i]).xyz;
         frees[i] = *(global const float4 *)all->points[point[i]].free;
         inverse_masses[i] = all->points[point[i]].inverse_mass;
+        of.aims[i] = aim.xyz;
+        paths += aim.w;
     }
-    Approach of = {.are_edges = pair->points[0] & TS_EDGE_PAIR,
-                   .has_cushion = frees[0].w > 0 || frees[3].w > 0,
-                   .nominal = nominal,
-                   .radius = pair->radius};
-    float3 moves[4];
-    const float4 own = load_corners(all, TS_POINT_WORD, points, pair->word_length, of.corners);
-    const float paths = load_vectors(all, TS_POINT_AIM, points, of.aims);
-    load_vectors(all, TS_POINT_MOVED, points, moves);
+    const uint known = known_trouble(all, world), must_not_touch = all->worlds[world].must_not_touch;
+    const float4 own = corners_at(words, pair.word_length, of.corners);
+    of.has_cushion = frees[0].w > 0 || frees[3].w > 0;
     of.nearest = nearest_of(of.are_edges, of.corners);
     const float4 weights = of.nearest.weights;
     of.moved = weighted(weights, moves);
-    of.thickness = min(thickness_at(own, weights, nominal), pair->most);
+    of.thickness = min(thickness_at(own, weights, nominal), pair.most);
     const float distance = length3(of.nearest.apart), clearance = distance - of.radius, gap = clearance - of.thickness;
     float3 normal = of.nearest.apart * (1 / (distance + 1e-30f));
     const float3 aim = weighted(weights, of.aims);
@@ -181,19 +183,20 @@ INLINE bool touch_pair(const Surfaces *all, global ts_contact_pair *pair, uint4 
     uint trouble = is_live ? trouble_of(distance, of.thickness + of.radius, nominal, of.has_cushion,
                                         inner3(of.moved, normal), closing)
                            : 0;
-    if (corrects && is_near && pair->may_dent)
+    if (corrects && is_near && pair.may_dent)
         ask_collider_for_room(all, &of, world, points, frees, clearance, normal);
     else if (corrects && is_near)
         ask_points_for_room(all, &of, points, frees, clearance, normal);
     float excess = is_live ? excess_of(closing, gap, &of) : 0;
     if (excess > 0)
         excess = least_excess(&of, distance, excess, &normal);
-    pair->wake =
-        clearance - min(thickness_bound(of.are_edges, own, nominal), pair->most) - SAFE_REACH * nominal + paths;
+    const float wake =
+        clearance - min(thickness_bound(of.are_edges, own, nominal), pair.most) - SAFE_REACH * nominal + paths;
 
-    bool is_anchored = pair->thickness < 0 && is_near;
-    float3 slip = is_anchored ? across(vload3(0, pair->slip) + of.moved, normal) : (float3)0;
-    const float grip = pair->friction * max(excess, 0.0f);
+    bool is_anchored = pair.thickness < 0 && is_near;
+    float3 slip =
+        is_anchored ? across((float3)(pair.slip[0], pair.slip[1], pair.slip[2]) + of.moved, normal) : (float3)0;
+    const float grip = pair.friction * max(excess, 0.0f);
     const bool pushes = corrects && excess > 0;
     if (corrects)
         slip = no_longer_than(slip, max(LEAST_SLIP * nominal, grip * (1 / DRAW_BACK)));
@@ -208,18 +211,15 @@ INLINE bool touch_pair(const Surfaces *all, global ts_contact_pair *pair, uint4 
                           .change = {change.x, change.y, change.z},
                           .urgency = fma(sqrt(min(excess / nominal, 32.0f)) * peril, URGENCY_UNITS, 1.0f),
                           .world = world,
-                          .meeting = pair->meeting};
+                          .meeting = pair.meeting};
         announce_push(all, frees, inverse_masses, normal, push);
         is_anchored = true;
         trouble |= TS_CONTACT_TOUCHED | (must_not_touch ? TS_CONTACT_FAILED : 0);
     }
     report(all, world, known, trouble);
-    if (is_anchored || pair->thickness < 0) {
-        pair->thickness = is_anchored ? -nominal : nominal;
-        vstore3(slip, 0, pair->slip);
-    }
-    if (is_anchored)
-        pair->wake = 0;
+    if (is_anchored || pair.thickness < 0)
+        *(global float4 *)all->pairs[index].slip = (float4)(slip, is_anchored ? -nominal : nominal);
+    wakes_of(all)[index] = is_anchored ? 0 : wake;
     return pushes;
 }
 
@@ -229,7 +229,7 @@ INLINE float3 lever_of(const Surfaces *all, const ts_push *push, const float *pe
     const float4 from = as_float4(vload3(0, collider->lever_word).xyzz);
     float3 lever = 0;
     UNROLLED for (uint i = 0; i < 4; i++) lever =
-        times_plus3(offset_between(from, OF_POINT(all, TS_POINT_WORD, push->points[i]), 1.0f / (1 << TS_LEVER_BITS)),
+        times_plus3(offset_between(from, FRESH(all, TS_POINT_WORD, push->points[i]), 1.0f / (1 << TS_LEVER_BITS)),
                     per_impulses[i] == 0 ? 0 : fabs(push->weights[i]), lever);
     return lever;
 }

@@ -59,26 +59,17 @@ INLINE Nearest nearest_of(bool are_edges, const float3 *corners) {
     return nearest_of_triangle(corners);
 }
 
-/* Also gives each point's thickness. */
-INLINE float4 load_corners(const Surfaces *all, uint array, uint4 points, float word_length, float3 *corners) {
-    float4 a = OF_POINT(all, array, points.x), b = OF_POINT(all, array, points.y);
-    float4 c = OF_POINT(all, array, points.z), d = OF_POINT(all, array, points.w);
+/* From their TS_POINT_WORD. Also gives each point's thickness. */
+INLINE float4 corners_at(const float4 *words, float word_length, float3 *corners) {
     corners[0] = 0;
-    corners[1] = offset_between(a, b, word_length);
-    corners[2] = offset_between(a, c, word_length);
-    corners[3] = offset_between(a, d, word_length);
-    return (float4)(a.w, b.w, c.w, d.w);
+    UNROLLED for (uint i = 1; i < 4; i++) corners[i] = offset_between(words[0], words[i], word_length);
+    return (float4)(words[0].w, words[1].w, words[2].w, words[3].w);
 }
 
-/* Also gives the sum of their w components. */
-INLINE float load_vectors(const Surfaces *all, uint array, uint4 points, float3 *vectors) {
-    float4 a = OF_POINT(all, array, points.x), b = OF_POINT(all, array, points.y);
-    float4 c = OF_POINT(all, array, points.z), d = OF_POINT(all, array, points.w);
-    vectors[0] = a.xyz;
-    vectors[1] = b.xyz;
-    vectors[2] = c.xyz;
-    vectors[3] = d.xyz;
-    return a.w + b.w + c.w + d.w;
+INLINE float4 load_corners(const Surfaces *all, uint array, uint4 points, float word_length, float3 *corners) {
+    const float4 words[4] = {OF_POINT(all, array, points.x), OF_POINT(all, array, points.y),
+                             OF_POINT(all, array, points.z), OF_POINT(all, array, points.w)};
+    return corners_at(words, word_length, corners);
 }
 
 /* How far the first feature lies beyond the second along a unit direction. */

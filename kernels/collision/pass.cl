@@ -1,8 +1,10 @@
 /* Contact in launches of its own, between those of the steps. */
 #include "kernels/collision/pass.h"
 
-/* Returns whether the later phases have anything to do, which all work-items agree on. */
-INLINE bool take_phase(const Surfaces *all, global ts_push *pushes, ts_pass pass, uint phase) {
+/* Returns whether the later phases have anything to do, which all work-items agree on. The local memory is for JOINED.
+ */
+INLINE bool take_phase(const Surfaces *all, global ts_push *pushes, ts_pass pass, uint phase, local Seen *seen,
+                       local uint *nearby) {
     global ts_contact_counters *counters = all->counters;
     if (phase == TS_PHASE_WATCH) {
         if (counters->paused | counters->has_stalled)
@@ -19,11 +21,16 @@ INLINE bool take_phase(const Surfaces *all, global ts_push *pushes, ts_pass pass
         return false;
     }
     if (phase == TS_PHASE_TOUCH) {
+        ts_push push;
+#ifdef JOINED
+        if (touch_pairs(all, pushes, items, pass.kind == TS_PASS_STEP, seen, nearby, &push))
+            list_push(all, pushes, &push);
+#else
         FOR_SHARE_OF(index, items) {
-            ts_push push;
-            if (touch_pair(all, all->pairs + index, points_of(all->pairs + index), pass.kind == TS_PASS_STEP, &push))
+            if (is_awake(all, index) && touch_pair(all, index, pass.kind == TS_PASS_STEP, &push))
                 list_push(all, pushes, &push);
         }
+#endif
         return true;
     }
     if (phase == TS_PHASE_SHARE && items) {
@@ -41,15 +48,18 @@ __attribute__((reqd_work_group_size(JOINED, 1, 1)))
 kernel void
 take_pass(CONTACT_PARAMETERS, EXTENSION_PARAMETERS, global ts_push *pushes, ts_pass pass) {
     const Surfaces all = SURFACES;
+    local Seen seen;
 #ifdef JOINED
     const Extension with = EXTENSION;
-    local Seen seen;
+    local uint nearby[JOINED];
     begin_arrivals(counters, &seen);
+#else
+    local uint *nearby = 0;
 #endif
-    ROLLED for (uint phase = pass.first_phase; take_phase(&all, pushes, pass, phase) && phase < pass.last_phase;
-                phase++) {
+    ROLLED for (uint phase = pass.first_phase;
+                take_phase(&all, pushes, pass, phase, &seen, nearby) && phase < pass.last_phase; phase++) {
 #ifdef JOINED
-        if (!all_arrive(counters, &seen))
+        if (!all_arrive(counters, &seen, true))
             return;
         if (phase == TS_PHASE_WATCH && seen.spent && !extend_jointly(&all, &with, &seen)) {
             if (!seen.has_stalled)

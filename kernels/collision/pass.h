@@ -14,7 +14,7 @@ INLINE void pause_worlds(const Surfaces *all, ts_pass pass) {
 }
 
 INLINE bool has_failed(const Surfaces *all, uint world) {
-    return news_of(all, world)->trouble & TS_CONTACT_FAILED && !all->worlds[world].is_tolerant;
+    return fresh_word(&news_of(all, world)->trouble) & TS_CONTACT_FAILED && !all->worlds[world].is_tolerant;
 }
 
 INLINE void halt_failed_worlds(const Surfaces *all) {
@@ -27,3 +27,45 @@ INLINE void halt_failed_worlds(const Surfaces *all) {
 INLINE void list_push(const Surfaces *all, global ts_push *pushes, const ts_push *push) {
     pushes[add_to(&all->counters->pushes, 1) & ~TS_UNLISTED_PUSH] = *push;
 }
+
+#ifdef JOINED
+enum { SIFTED_AT_ONCE = 4, SCHEDULERS = 4 /* of a compute unit, each for its own warps */ };
+
+/* Queues those of the work-group's pairs that are awake, so that they can be shared out evenly. `nearby` has room for
+ * the first JOINED of them. */
+INLINE void sift_pairs(const Surfaces *all, uint count, local Seen *seen, local uint *nearby) {
+    const uint stride = get_global_size(0);
+    ROLLED for (uint first = FIRST_ITEM; first < count; first += SIFTED_AT_ONCE * stride) {
+        uint awake = 0;
+        UNROLLED for (uint i = 0; i < SIFTED_AT_ONCE; i++) {
+            const uint pair = first + i * stride;
+            awake |= (uint)(is_awake(all, pair < count ? pair : 0) & (pair < count)) << i;
+        }
+        EACH_BIT(i, awake) {
+            const uint place = atomic_inc(&seen->queued);
+            if (place < JOINED)
+                nearby[place] = first + i * stride;
+            else
+                awake_pairs(all)[GROUP_ITEM(place)] = first + i * stride;
+        }
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+}
+
+/* Returns whether the work-item's last pair pushes. That push is not listed, but given in `push`. */
+INLINE bool touch_pairs(const Surfaces *all, global ts_push *pushes, uint count, bool corrects, local Seen *seen,
+                        local uint *nearby, ts_push *push) {
+    sift_pairs(all, count, seen, nearby);
+    /* A warp takes each branch that any of its lanes does, so a short queue is spread over several. */
+    const uint queued = seen->queued, lanes = min(queued / SCHEDULERS + 1, (uint)RUN);
+    const uint warp = (uint)get_local_id(0) / RUN, lane = (uint)get_local_id(0) % RUN;
+    bool has_push = false;
+    ROLLED for (uint place = lane < lanes ? warp * lanes + lane : queued; place < queued; place += JOINED) {
+        has_push =
+            touch_pair(all, place < JOINED ? nearby[place] : awake_pairs(all)[GROUP_ITEM(place)], corrects, push);
+        if (has_push && place + JOINED < queued)
+            list_push(all, pushes, push);
+    }
+    return has_push;
+}
+#endif

@@ -30,6 +30,32 @@ typedef struct {
 
 #define OF_POINT(all, array, point) (all)->arrays[(array) * (all)->counts.points + (point)]
 
+/* With KEEPS_CACHE, the barriers of a pass leave stale lines in the L1 cache. So all that another work-group may have
+ * written in the pass or the one before is read with these, which go past it. */
+INLINE uint fresh_word(global const void *place) {
+#ifdef KEEPS_CACHE
+    uint word;
+    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(word) : "l"(place));
+    return word;
+#else
+    return *(global const uint *)place;
+#endif
+}
+
+INLINE float4 fresh_cell(global const void *place) {
+#ifdef KEEPS_CACHE
+    float x, y, z, w;
+    asm volatile("ld.relaxed.gpu.global.v4.f32 {%0, %1, %2, %3}, [%4];"
+                 : "=f"(x), "=f"(y), "=f"(z), "=f"(w)
+                 : "l"(place));
+    return (float4)(x, y, z, w);
+#else
+    return *(global const float4 *)place;
+#endif
+}
+
+#define FRESH(all, array, point) fresh_cell(&OF_POINT(all, array, point))
+
 INLINE global const ts_owner *owner_of(const Surfaces *all, uint point) {
     return all->owners + all->points[point].owner;
 }
@@ -38,14 +64,19 @@ INLINE global ts_contact_news *news_of(const Surfaces *all, uint world) {
     return (global ts_contact_news *)(all->counters + 1) + world;
 }
 
-/* Thousands may have the same to say, so they look first. That read races, which is harmless where it was tried: a
- * stale answer only costs an atomic. */
-INLINE uint known_trouble(const Surfaces *all, uint world) {
+/* A look at a word that others may be changing, to spare an atomic that would change nothing. That races, which is
+ * harmless where it was tried. Elsewhere it gives `unknown`. */
+INLINE uint racy_word(global const void *place, uint unknown) {
 #ifdef ON_NVIDIA
-    return news_of(all, world)->trouble;
+    return fresh_word(place);
 #else
-    return 0;
+    return unknown;
 #endif
+}
+
+/* Thousands may have the same to say, so they look first. */
+INLINE uint known_trouble(const Surfaces *all, uint world) {
+    return racy_word(&news_of(all, world)->trouble, 0);
 }
 
 INLINE void report(const Surfaces *all, uint world, uint known, uint trouble) {
@@ -73,10 +104,6 @@ INLINE uint corner_of(uint4 face, uint corner) {
     return corner == 1 ? face.y : corner == 2 ? face.z : face.x;
 }
 
-INLINE uint4 points_of(global const ts_contact_pair *pair) {
-    return *(global const uint4 *)pair->points & ~TS_EDGE_PAIR;
-}
-
 INLINE float length3(float3 a) {
     return sqrt(inner3(a, a));
 }
@@ -87,10 +114,13 @@ INLINE float3 offset_between(float4 from, float4 to, float word_length) {
 
 /* Integer sums do not depend on their order. A work-item that is alone needs no atomics. */
 INLINE uint add_to(global uint *sum, uint amount) {
-    if (get_global_size(0) > 1)
-        return atomic_add(sum, amount);
-    *sum += amount;
-    return *sum - amount;
+#ifndef ON_GPU
+    if (get_global_size(0) == 1) {
+        *sum += amount;
+        return *sum - amount;
+    }
+#endif
+    return atomic_add(sum, amount);
 }
 
 INLINE void add_wide(global uint *words, float amount) {

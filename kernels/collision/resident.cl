@@ -2,18 +2,18 @@
  * for each work-group, and at most one vertex for each work-item, which keeps it in registers.
  *
  * Within a period the patches trade halos, as in step/resident.cl. A pass has barriers across the device, and is bound
- * by latency. A barrier has less of that than a launch, but empties the L1 cache, so that each load which depends on
- * another is a trip to L2. So local memory remembers where a work-item's data lie. */
+ * by latency. So those leave the L1 cache as it is, and local memory remembers where a work-item's data lie. */
 #define GROUP JOINED
 #define IS_RESIDENT true
 #define HAS_HALOS true
 #define TRADES_HALOS
+#ifndef PORTABLE_WAITS
+#define KEEPS_CACHE
+#endif
 #include "kernels/step/halos.h"
 
 #include "kernels/collision/pass.h"
 #include "kernels/step/resident_damping.h"
-
-enum { SECTOR = 32, MOST_WARMED = 64 };
 
 /* What a work-group looks up once. */
 typedef struct {
@@ -23,9 +23,8 @@ typedef struct {
     uint owner;         /* of any of its points */
     uint periods;       /* the most that any world has in the segment */
     uint points[GROUP]; /* of each work-item's vertex, or TS_NO_INDEX */
-    uint4 pairs[GROUP]; /* the points of each work-item's first pair */
+    uint awake[GROUP];  /* pairs */
     Seen seen;
-    volatile uint sink;
 } Memo;
 
 /* How far a work-item has got. All those of one world agree on the first three. */
@@ -65,44 +64,25 @@ INLINE void fill_memo(const Surfaces *all, ts_patch patch, bool has_patch, globa
         memo->owner = 0;
     }
     begin_arrivals(all->counters, &memo->seen);
-    barrier(CLK_LOCAL_MEM_FENCE);
     if (point != TS_NO_INDEX)
         atomic_max(&memo->owner, all->points[point].owner);
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-INLINE uint most_periods(const Surfaces *all, uint segment, local Memo *memo) {
+INLINE void begin_segment(const Surfaces *all, global const uint *restrict halos, uint segment, local Memo *memo,
+                          local uint4 *memory) {
+    const ts_patch patch = memo->patch;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) == 0)
         memo->periods = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) < all->counts.worlds)
         atomic_max(&memo->periods, ts_periods_in(all->view.world + get_local_id(0), segment));
+    /* Each step brings its own positions, so this is for the scales, which both sides have. */
+    if (patch.owned)
+        load_tile(&all->view, &patch, halos, all->view.world[patch.world].side,
+                  tile_of(all->view.features, &patch, memory));
     barrier(CLK_LOCAL_MEM_FENCE);
-    return memo->periods;
-}
-
-/* The last work-items each load a sector of the records that the patch's body reads, so that the others find them in
- * L1. The result is for `keep_alive`. */
-INLINE uint warm_records(const Surfaces *all, const View *view, local const Memo *memo) {
-    const uint sector = GROUP - 1 - get_local_id(0), offset = sector < 8 ? sector % 2 * SECTOR : (sector - 8) * SECTOR;
-    global const void *record = sector < 2   ? (global const void *)view->world
-                                : sector < 4 ? (global const void *)view->body
-                                : sector < 6 ? (global const void *)(all->worlds + memo->patch.world)
-                                : sector < 8 ? (global const void *)(all->owners + memo->owner)
-                                             : (global const void *)(view->poses + view->first_collider);
-    uint word = 0;
-#ifdef ON_NVIDIA
-    if (sector < min(8 + view->collider_count * (uint)sizeof(ts_kinematic_pose) / SECTOR, (uint)MOST_WARMED))
-        asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(word) : "l"((global const char *)record + offset));
-#endif
-    return word;
-}
-
-/* The assembler drops a load whose value is not used. */
-INLINE void keep_alive(uint word, local Memo *memo) {
-    if (word == TS_NO_INDEX - 1)
-        memo->sink = word;
 }
 
 /* Takes the steps up to `end`. Each starts by trading halos, so it has what the pass before did. An overflow halts the
@@ -118,8 +98,7 @@ INLINE void take_steps(const Surfaces *all, const View *view, global const uint 
     ROLLED for (; progress->step < end; progress->step++, progress->tag++) {
         if (item < patch.owned) {
             send(view, halo_buffer, progress->tag, vertex->index, vertex);
-            put_corner(view->features, tile, item, word_of(view, vertex), velocity_of(vertex));
-            clear_sums(view->features, tile, item);
+            put_owned(view, tile, item, vertex);
         }
 #ifdef PORTABLE_WAITS /* a CPU runs work-items in turn, so all must send before any waits */
         barrier(CLK_GLOBAL_MEM_FENCE);
@@ -145,10 +124,9 @@ INLINE void step_and_watch(const Surfaces *all, global const uint *restrict spri
                            ts_launch launch, ts_pass pass, local Memo *memo, local uint4 *memory,
                            global uint4 *halo_buffer, Progress *progress, Vertex *vertex) {
     const View view = view_in(all, memo);
-    const uint warmed = warm_records(all, &view, memo), first = progress->step;
+    const uint first = progress->step;
     const uint end = progress->is_stepping ? ts_period_start(view.world, pass.segment, pass.period + 1) : first;
     take_steps(all, &view, springs, halos, launch, end, memo, memory, halo_buffer, progress, vertex);
-    keep_alive(warmed, memo);
     const uint point = memo->points[get_local_id(0)];
     if (point != TS_NO_INDEX && first == end)
         all->reach[point] = -INFINITY;
@@ -158,26 +136,20 @@ INLINE void step_and_watch(const Surfaces *all, global const uint *restrict spri
                              vertex->velocity});
 }
 
-/* A work-item's first pair goes last. Returns whether that one pushes: its push stays in registers. */
-INLINE bool touch_pairs(const Surfaces *all, global ts_push *pushes, uint pair_count, local const Memo *memo,
-                        ts_push *push) {
-    const uint stride = get_global_size(0);
-    bool has_push = false;
-    ROLLED for (uint round = FIRST_ITEM < pair_count ? (pair_count - 1 - FIRST_ITEM) / stride + 1 : 0; round-- > 0;) {
-        global ts_contact_pair *pair = all->pairs + FIRST_ITEM + round * stride;
-        has_push = touch_pair(all, pair, round ? points_of(pair) : memo->pairs[get_local_id(0)], true, push);
-        if (has_push && round)
-            list_push(all, pushes, push);
-    }
-    if (has_push)
-        atomic_or(&all->counters->pushes, TS_UNLISTED_PUSH);
-    return has_push;
+INLINE ts_push fresh_push(global const ts_push *place) {
+    union {
+        float4 cells[sizeof(ts_push) / sizeof(float4)];
+        ts_push push;
+    } read;
+    UNROLLED for (uint i = 0; i < sizeof read / sizeof(float4); i++) read.cells[i] =
+        fresh_cell((global const float4 *)place + i);
+    return read.push;
 }
 
 INLINE void share_pushes(const Surfaces *all, global const ts_push *pushes, uint listed, bool has_push, ts_push push) {
     ROLLED for (uint index = FIRST_ITEM; has_push || index < listed; has_push = false) {
         if (!has_push) {
-            push = pushes[index];
+            push = fresh_push(pushes + index);
             index += get_global_size(0);
         }
         share_push(all, push);
@@ -188,22 +160,22 @@ INLINE void share_pushes(const Surfaces *all, global const ts_push *pushes, uint
 INLINE bool finish_pass(const Surfaces *all, global ts_push *pushes, uint pair_count, ts_launch launch,
                         local Memo *memo, Progress *progress, Vertex *vertex) {
     ts_push push;
-    const bool has_push = touch_pairs(all, pushes, pair_count, memo, &push);
-    if (!all_arrive(all->counters, &memo->seen))
+    const bool has_push = touch_pairs(all, pushes, pair_count, true, &memo->seen, memo->awake, &push);
+    if (has_push)
+        atomic_or(&all->counters->pushes, TS_UNLISTED_PUSH);
+    if (!all_arrive(all->counters, &memo->seen, false))
         return false;
     const uint point = memo->points[get_local_id(0)], listed = memo->seen.pushes;
     const uint weight = listed && point != TS_NO_INDEX ? weight_on(all, point) : 0;
     if (listed) {
         share_pushes(all, pushes, listed & ~TS_UNLISTED_PUSH, has_push, push);
-        if (!all_arrive(all->counters, &memo->seen))
+        if (!all_arrive(all->counters, &memo->seen, false))
             return false;
     }
     const View view = view_in(all, memo);
-    const uint warmed = warm_records(all, &view, memo);
     const bool fails = has_failed(all, memo->patch.world);
     if (weight)
         retake_step(all, &view, point, progress->step - 1, side_before(view.world, progress->step), vertex);
-    keep_alive(warmed, memo);
     if (fails && get_local_id(0) == 0)
         halt(all->halts, memo->patch.world, launch, TS_HALT_CONTACT);
     progress->is_stepping &= !fails;
@@ -216,22 +188,13 @@ INLINE bool take_segment(const Surfaces *all, global const uint *restrict spring
                          global ts_push *pushes, ts_launch launch, ts_pass *pass,
                          global const uint *restrict collider_points, uint collider_count, local Memo *memo,
                          local uint4 *memory, global uint4 *halo_buffer, Progress *progress) {
-    const uint item = get_local_id(0), periods = most_periods(all, pass->segment, memo);
+    const uint item = get_local_id(0), periods = memo->periods;
     global const ts_world_record *world = all->view.world + memo->patch.world;
     const uint pair_count = all->counters->pairs;
-    if (FIRST_ITEM < pair_count)
-        memo->pairs[item] = points_of(all->pairs + FIRST_ITEM);
     Vertex vertex;
-    {
-        const ts_patch patch = memo->patch;
-        progress->step = ts_period_start(world, pass->segment, pass->period + (pass->first_phase != TS_PHASE_WATCH));
-        load_vertex(&all->view, side_before(world, progress->step),
-                    patch.first_vertex + (item < patch.owned ? item : 0), &vertex);
-        if (patch.owned)
-            load_tile(&all->view, &patch, halos, side_before(world, progress->step),
-                      tile_of(all->view.features, &patch, memory));
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
+    progress->step = ts_period_start(world, pass->segment, pass->period + (pass->first_phase != TS_PHASE_WATCH));
+    load_vertex(&all->view, side_before(world, progress->step),
+                memo->patch.first_vertex + (item < memo->patch.owned ? item : 0), &vertex);
     bool goes_on = true;
     ROLLED for (; goes_on && pass->period < periods; pass->period += goes_on, pass->first_phase = TS_PHASE_WATCH) {
         if (pass->first_phase == TS_PHASE_WATCH) {
@@ -239,7 +202,7 @@ INLINE bool take_segment(const Surfaces *all, global const uint *restrict spring
             FOR_SHARE_OF(index, collider_count) watch_point(all, collider_points[index], *pass);
             if (get_global_id(0) == 0)
                 all->counters->pushes = 0;
-            goes_on = all_arrive(all->counters, &memo->seen) && !memo->seen.spent;
+            goes_on = all_arrive(all->counters, &memo->seen, false) && !memo->seen.spent;
         }
         goes_on = goes_on && finish_pass(all, pushes, pair_count, launch, memo, progress, &vertex);
     }
@@ -263,7 +226,9 @@ contact_steps(CONTACT_PARAMETERS, EXTENSION_PARAMETERS, global ts_push *pushes, 
     if (counters->pairs > counts.capacity)
         return;
     fill_memo(&all, patch, get_group_id(0) < patch_count, point_of, &memo);
-    ROLLED while (pass.segment < launch.segments) {
+    ROLLED for (uint begun = TS_NO_INDEX; pass.segment < launch.segments;) {
+        if (begun != pass.segment)
+            begin_segment(&all, halos, begun = pass.segment, &memo, memory);
         if (!take_segment(&all, springs, halos, pushes, launch, &pass, point_of + sizes.stride, collider_points, &memo,
                           memory, halo_buffer, &progress)) {
             pass.first_phase = TS_PHASE_TOUCH;
@@ -275,7 +240,7 @@ contact_steps(CONTACT_PARAMETERS, EXTENSION_PARAMETERS, global ts_push *pushes, 
         }
         const View view = view_in(&all, &memo);
         const ts_patch own = memo.patch;
-        if (view.features & TS_HAS_DAMPING && progress.is_stepping && view.world->damped)
+        if (progress.is_stepping && damps_in_launch(&view, launch))
             progress.has_stalled =
                 damp_in_launch(&view, &own, blocks, members, fits, pass.segment, pass.segment + 1 < launch.segments,
                                memory, halo_buffer, progress.has_stalled);

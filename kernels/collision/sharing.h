@@ -9,9 +9,8 @@
 #else
 #define RUN min(32U, (uint)get_local_size(0))
 #endif
-#define FIRST_ITEM                                                                                                     \
-    (((uint)get_local_id(0) / RUN * (uint)get_num_groups(0) + (uint)get_group_id(0)) * RUN +                           \
-     (uint)get_local_id(0) % RUN)
+#define GROUP_ITEM(number) (((number) / RUN * (uint)get_num_groups(0) + (uint)get_group_id(0)) * RUN + (number) % RUN)
+#define FIRST_ITEM GROUP_ITEM((uint)get_local_id(0))
 #define FOR_SHARE_OF(index, count)                                                                                     \
     for (uint index = FIRST_ITEM, end = (count); index < end; index += get_global_size(0))
 #else
@@ -21,6 +20,12 @@
          index < end; index++)
 #endif
 
+/* The counters as a barrier left them. */
+typedef struct {
+    uint spent, pushes, arrivals, has_stalled;
+    uint queued; /* by the work-group itself, since then */
+} Seen;
+
 #ifdef JOINED
 #ifdef PORTABLE_WAITS
 #include "kernels/step/portable_waits.h"
@@ -29,41 +34,55 @@
 #define MOST_BARRIER_POLLS 200000
 #endif
 
-/* The counters as a barrier left them. */
-typedef struct {
-    uint spent, pushes, arrivals, has_stalled;
-} Seen;
-
 /* Comes before the first barrier. */
 INLINE void begin_arrivals(global const ts_contact_counters *counters, local Seen *seen) {
     if (get_local_id(0) == 0)
-        seen->arrivals = counters->arrivals;
+        *seen = (Seen){.arrivals = counters->arrivals};
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+/* The first four counters. To acquire what the others wrote empties the L1 cache. */
+INLINE uint4 poll_counters(global ts_contact_counters *counters, bool acquires) {
+#ifdef PORTABLE_WAITS
+    const uint arrivals = read_arrivals(&counters->arrivals);
+    return (uint4)(counters->spent, 0, counters->pushes, arrivals);
+#else
+    uint x, y, z, w;
+    if (acquires)
+        asm volatile("ld.acquire.gpu.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                     : "l"(counters)
+                     : "memory");
+    else
+        asm volatile("ld.relaxed.gpu.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                     : "l"(counters)
+                     : "memory");
+    return (uint4)(x, y, z, w);
+#endif
 }
 
 /* The first work-group adds what brings the count to a multiple of 2^31, so its top bit flips when all have come. The
- * wait is bounded: OpenCL does not promise that work-groups run at once. Returns whether they did. */
-INLINE bool all_arrive(global ts_contact_counters *counters, local Seen *seen) {
+ * wait is bounded: OpenCL does not promise that work-groups run at once. Returns whether they did.
+ *
+ * Unless it `acquires`, or finds the list stale, the others' writes must be read with `fresh_word` or `fresh_cell`. */
+INLINE bool all_arrive(global ts_contact_counters *counters, local Seen *seen, bool acquires) {
     barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) == 0) {
         const uint before = seen->arrivals, added = get_group_id(0) ? 1 : 0x80000001U - (uint)get_num_groups(0);
-        uint polls = 0, spent, pairs, pushes, arrivals;
+        uint polls = 0;
+        uint4 now;
 #ifdef PORTABLE_WAITS
         count_arrival(&counters->arrivals, added);
-        do
-            arrivals = read_arrivals(&counters->arrivals);
-        while (!((arrivals ^ before) >> 31) && ++polls < MOST_BARRIER_POLLS);
-        spent = counters->spent;
-        pushes = counters->pushes;
 #else
         asm volatile("red.add.release.gpu.global.u32 [%0], %1;" ::"l"(&counters->arrivals), "r"(added) : "memory");
-        do
-            asm volatile("ld.acquire.gpu.global.v4.u32 {%0, %1, %2, %3}, [%4];"
-                         : "=r"(spent), "=r"(pairs), "=r"(pushes), "=r"(arrivals)
-                         : "l"(counters)
-                         : "memory");
-        while (!((arrivals ^ before) >> 31) && ++polls < MOST_BARRIER_POLLS);
 #endif
-        *seen = (Seen){spent, pushes, arrivals, polls == MOST_BARRIER_POLLS};
+        do
+            now = poll_counters(counters, acquires);
+        while (!((now.w ^ before) >> 31) && ++polls < MOST_BARRIER_POLLS);
+        if (!acquires && now.x)
+            poll_counters(counters, true);
+        *seen = (Seen){now.x, now.z, now.w, polls == MOST_BARRIER_POLLS};
         if (polls == MOST_BARRIER_POLLS)
             atomic_or(&counters->has_stalled, 1);
     }

@@ -46,7 +46,7 @@ INLINE Trail trail_of(const Surfaces *all, uint index) {
                    OF_POINT(all, TS_POINT_DRIFT, index),
                    OF_POINT(all, TS_POINT_EASE, index),
                    OF_POINT(all, TS_POINT_STRAYED, index),
-                   OF_POINT(all, TS_POINT_CUSHION, index),
+                   FRESH(all, TS_POINT_CUSHION, index),
                    OF_POINT(all, TS_POINT_AIM, index).w};
 }
 

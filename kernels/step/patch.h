@@ -57,6 +57,12 @@ INLINE void put_corner(uint features, Tile tile, uint place, uint4 word, float4 
         tile.velocities[place] = velocity;
 }
 
+/* For the next step. */
+INLINE void put_owned(const View *view, Tile tile, uint place, const Vertex *vertex) {
+    clear_sums(view->features, tile, place);
+    put_corner(view->features, tile, place, word_of(view, vertex), velocity_of(vertex));
+}
+
 /* One work-item's share of a patch's records. Each table starts at the warp where the one before ended, so that a
  * small patch has all its tables in flight at once. `resident` keeps the first record of each in registers. */
 typedef struct {

@@ -33,8 +33,7 @@ INLINE void show_owned(const View *view, uint index, uint place, Tile tile, glob
 #ifdef TRADES_HALOS
     send(view, halo_buffer, tag, index, vertex);
 #endif
-    clear_sums(view->features, tile, place);
-    put_corner(view->features, tile, place, word_of(view, vertex), velocity_of(vertex));
+    put_owned(view, tile, place, vertex);
 }
 
 INLINE uint first_tag_of(ts_launch launch, Span span) {

@@ -48,8 +48,8 @@ static ts_status bind_extending(const ts_contact *contact, cl_kernel kernel, ts_
     return TS_KERNEL_SET(kernel, TS_CONTACT_ARGUMENT, error, TS_ARG(contact->bvh.nodes), TS_ARG(contact->bvh.faces),
                          TS_ARG(contact->buffers.sole_owners), TS_ARG(contact->bvh.starts),
                          TS_ARG(contact->buffers.spheres), TS_ARG(contact->buffers.sweeps),
-                         TS_ARG(contact->buffers.renewed), TS_ARG(contact->buffers.queues),
-                         TS_ARG(contact->lists.slots));
+                         TS_ARG(contact->buffers.renewed), TS_ARG(contact->buffers.renewals),
+                         TS_ARG(contact->buffers.queues), TS_ARG(contact->lists.slots));
 }
 
 ts_status ts_contact_bind(const ts_contact *contact, ts_error *error) {
@@ -73,7 +73,7 @@ ts_status ts_contact_launch(ts_contact *contact, ts_contact_kernel kernel, size_
 static ts_status make_lists(ts_pair_lists *lists, size_t pairs, const ts_pair_lists *old, size_t old_pairs,
                             ts_error *error) {
     ts_resources *resources = &lists->resources;
-    TS_TRY(ts_buffer_create(resources, pairs * sizeof(ts_contact_pair), NULL, &lists->pairs, error));
+    TS_TRY(ts_buffer_create(resources, pairs * (sizeof(ts_contact_pair) + TS_SLEEP_BYTES), NULL, &lists->pairs, error));
     TS_TRY(ts_buffer_create(resources, pairs * sizeof(ts_push), NULL, &lists->pushes, error));
     TS_TRY(ts_buffer_create(resources, pairs * sizeof(ts_contact_pair), NULL, &lists->carried, error));
     TS_TRY(ts_buffer_create(resources, pairs * sizeof(ts_contact_pair), NULL, &lists->saved, error));
@@ -159,6 +159,8 @@ static ts_status make_queues(ts_contact *contact, ts_error *error) {
     counts->tiers = searched_tiers(contact);
     counts->queue = (uint32_t)(wanted < LONGEST_QUEUE ? wanted : LONGEST_QUEUE);
     TS_TRY(ts_buffer_create(resources, counts->points * sizeof(uint32_t), NULL, &contact->buffers.renewed, error));
+    TS_TRY(ts_buffer_create(resources, ts_renewal_count(*counts) * sizeof(ts_renewal), NULL, &contact->buffers.renewals,
+                            error));
     return ts_buffer_create(resources, 2 * sizeof(cl_uint2) * counts->queue, NULL, &contact->buffers.queues, error);
 }
 

@@ -104,9 +104,9 @@ static ts_status warn_of_tangles(ts_contact *contact, const ts_world *world, ts_
     const ts_scene *scene = world->scene;
     uint32_t warned = TS_NO_INDEX;
     for (uint32_t i = share->first_point; i < share[1].first_point && ts_store_takes_warning(store); i++) {
-        const ts_point *point = &contact->points[i];
+        const ts_point *point = &contact->points[contact->places[i]];
         uint32_t other;
-        memcpy(&other, &contact->found[i].s[1], sizeof other);
+        memcpy(&other, &contact->found[contact->places[i]].s[1], sizeof other);
         if (other <= point->owner || point->owner == warned)
             continue;
         warned = point->owner;

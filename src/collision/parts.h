@@ -6,7 +6,7 @@
 #include "collision/contact.h"
 
 /* The first after those that every kernel takes, and after those of a kernel that can extend the list of pairs. */
-enum { TS_CONTACT_ARGUMENT = TS_STORE_ARGUMENTS + 8, TS_PASS_ARGUMENT = TS_CONTACT_ARGUMENT + 9 };
+enum { TS_CONTACT_ARGUMENT = TS_STORE_ARGUMENTS + 8, TS_PASS_ARGUMENT = TS_CONTACT_ARGUMENT + 10 };
 
 typedef enum ts_contact_kernel {
     TS_TAKE_PASS,
@@ -55,10 +55,11 @@ struct ts_contact {
     ts_owner *owners;
     uint32_t *sources; /* of each owner, its body in the world, or the number of bodies + its collider */
     ts_point *points;
+    uint32_t *places; /* of the points, by the numbers that their meshes alone give them, whatever the layout */
     ts_deformer *deformers;
     size_t deformer_count, deformer_capacity;
     struct {
-        cl_mem worlds, owners, points, arrays, reach, spheres, sweeps, sole_owners, renewed, queues, counters;
+        cl_mem worlds, owners, points, arrays, reach, spheres, sweeps, sole_owners, renewed, renewals, queues, counters;
     } buffers;
     ts_pair_lists lists;
     ts_bvh bvh;

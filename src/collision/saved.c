@@ -13,6 +13,33 @@ struct ts_contact_state {
     size_t anchor_count, anchor_capacity;
 };
 
+static ts_status download_array(const ts_contact *contact, uint32_t array, cl_float4 *numbered, ts_error *error) {
+    TS_SCRATCH(scratch);
+    cl_float4 *placed;
+    TS_NEW(&scratch, placed, contact->counts.points, error);
+    TS_TRY(ts_buffer_read(contact->store->device, contact->buffers.arrays, ts_array_offset(contact, array),
+                          ts_array_offset(contact, 1), placed, error));
+    for (uint32_t i = 0; i < contact->counts.points; i++)
+        numbered[i] = placed[contact->places[i]];
+    return TS_OK;
+}
+
+static ts_status upload_array(const ts_contact *contact, uint32_t array, const cl_float4 *numbered, ts_error *error) {
+    TS_SCRATCH(scratch);
+    cl_float4 *placed;
+    TS_NEW(&scratch, placed, contact->counts.points, error);
+    for (uint32_t i = 0; i < contact->counts.points; i++)
+        placed[contact->places[i]] = numbered[i];
+    return ts_buffer_write(contact->store->device, contact->buffers.arrays, ts_array_offset(contact, array),
+                           ts_array_offset(contact, 1), placed, error);
+}
+
+static ts_contact_pair renumbered(ts_contact_pair anchor, const uint32_t *new_of) {
+    for (int i = 0; i < 4; i++)
+        anchor.points[i] = new_of[anchor.points[i] & ~TS_EDGE_PAIR] | (anchor.points[i] & TS_EDGE_PAIR);
+    return anchor;
+}
+
 ts_status ts_contact_download(const ts_contact *contact, ts_pool *pool, ts_contact_state **state, ts_error *error) {
     *state = NULL;
     if (!contact)
@@ -27,12 +54,18 @@ ts_status ts_contact_download(const ts_contact *contact, ts_pool *pool, ts_conta
     TS_NEW(pool, kept->cushions, kept->point_count, error);
     TS_NEW(pool, kept->anchors, kept->anchor_count, error);
     *state = kept;
-    TS_TRY(ts_buffer_read(contact->store->device, contact->buffers.arrays, ts_array_offset(contact, TS_POINT_EASE),
-                          ts_array_offset(contact, 1), kept->eases, error));
-    TS_TRY(ts_buffer_read(contact->store->device, contact->buffers.arrays, ts_array_offset(contact, TS_POINT_CUSHION),
-                          ts_array_offset(contact, 1), kept->cushions, error));
-    return ts_buffer_read(contact->store->device, contact->lists.saved, 0, kept->anchor_count * sizeof(ts_contact_pair),
-                          kept->anchors, error);
+    TS_TRY(download_array(contact, TS_POINT_EASE, kept->eases, error));
+    TS_TRY(download_array(contact, TS_POINT_CUSHION, kept->cushions, error));
+    TS_TRY(ts_buffer_read(contact->store->device, contact->lists.saved, 0, kept->anchor_count * sizeof(ts_contact_pair),
+                          kept->anchors, error));
+    TS_SCRATCH(scratch);
+    uint32_t *numbers;
+    TS_NEW(&scratch, numbers, kept->point_count, error);
+    for (uint32_t i = 0; i < kept->point_count; i++)
+        numbers[contact->places[i]] = i;
+    for (size_t i = 0; i < kept->anchor_count; i++)
+        kept->anchors[i] = renumbered(kept->anchors[i], numbers);
+    return TS_OK;
 }
 
 ts_status ts_contact_upload(ts_contact *contact, const ts_contact_state *state, ts_error *error) {
@@ -45,12 +78,15 @@ ts_status ts_contact_upload(ts_contact *contact, const ts_contact_state *state, 
     }
     TS_TRY(ts_contact_make_room(contact, (uint32_t)state->anchor_count, error));
     contact->saved_count = (uint32_t)state->anchor_count;
-    TS_TRY(ts_buffer_write(contact->store->device, contact->buffers.arrays, ts_array_offset(contact, TS_POINT_EASE),
-                           ts_array_offset(contact, 1), state->eases, error));
-    TS_TRY(ts_buffer_write(contact->store->device, contact->buffers.arrays, ts_array_offset(contact, TS_POINT_CUSHION),
-                           ts_array_offset(contact, 1), state->cushions, error));
-    return ts_buffer_write(contact->store->device, contact->lists.saved, 0,
-                           state->anchor_count * sizeof(ts_contact_pair), state->anchors, error);
+    TS_TRY(upload_array(contact, TS_POINT_EASE, state->eases, error));
+    TS_TRY(upload_array(contact, TS_POINT_CUSHION, state->cushions, error));
+    TS_SCRATCH(scratch);
+    ts_contact_pair *anchors;
+    TS_NEW(&scratch, anchors, state->anchor_count, error);
+    for (size_t i = 0; i < state->anchor_count; i++)
+        anchors[i] = renumbered(state->anchors[i], contact->places);
+    return ts_buffer_write(contact->store->device, contact->lists.saved, 0, state->anchor_count * sizeof *anchors,
+                           anchors, error);
 }
 
 void ts_contact_forget(const ts_contact *contact, ts_contact_state *state, ts_world_range worlds) {

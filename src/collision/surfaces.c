@@ -21,7 +21,7 @@ typedef struct {
     ts_contact *contact;
     ts_pool *pool, *scratch;
     ts_face *faces;
-    size_t owner_count, owner_capacity, source_capacity, point_capacity, face_capacity;
+    size_t owner_count, owner_capacity, source_capacity, point_capacity, place_capacity, face_capacity;
     /* Of the world at hand: the finest body's mean edge, the greatest mass of a point, and the thinnest cloth. */
     double spacing, heaviest, thinnest;
 } tables;
@@ -41,6 +41,8 @@ static ts_status add_owner(tables *out, ts_owner owner, size_t source, ts_error 
 static ts_status add_point(tables *out, ts_vec rest, ts_error *error) {
     ts_contact *contact = out->contact;
     TS_RESERVE(out->pool, contact->points, out->point_capacity, (size_t)contact->counts.points + 1, error);
+    TS_RESERVE(out->pool, contact->places, out->place_capacity, (size_t)contact->counts.points + 1, error);
+    contact->places[contact->counts.points] = contact->counts.points;
     contact->points[contact->counts.points++] = (ts_point){.rest = {(float)rest.x, (float)rest.y, (float)rest.z},
                                                            .owner = (uint32_t)out->owner_count - 1,
                                                            .vertex = TS_NO_INDEX,
@@ -117,6 +119,28 @@ static double mobility_of(const ts_body_model *model, size_t vertex) {
     return (1 + ts_block_norm(&turning)) / model->total_mass;
 }
 
+/* Puts the points of the body at hand in the order of its vertices in the state, so that neighbours share cache lines.
+ */
+static ts_status lay_out_points(tables *out, const ts_world_body *body, const uint32_t *point_of, uint32_t first_face,
+                                ts_error *error) {
+    ts_contact *contact = out->contact;
+    const uint32_t first = contact->owners[out->owner_count - 1].first_point, count = contact->counts.points - first;
+    TS_SCRATCH(scratch);
+    ts_point *numbered;
+    TS_NEW(&scratch, numbered, count, error);
+    memcpy(numbered, contact->points + first, count * sizeof *numbered);
+    for (uint32_t place = 0, next = first; next < first + count; place++) {
+        const uint32_t number = point_of[body->layout->vertex_at[place]];
+        if (!number)
+            continue;
+        contact->places[number - 1] = next;
+        contact->points[next++] = numbered[number - 1 - first];
+    }
+    for (uint32_t i = 3 * first_face; i < 3 * contact->counts.faces; i++)
+        out->faces[i / 3].corners[i % 3] = contact->places[out->faces[i / 3].corners[i % 3]];
+    return TS_OK;
+}
+
 static ts_status add_body(tables *out, const ts_world_body *body, ts_error *error) {
     ts_store *store = out->contact->store;
     const ts_body_model *model = body->model;
@@ -167,7 +191,7 @@ static ts_status add_body(tables *out, const ts_world_body *body, ts_error *erro
         double mass = model->topology->held_axes[vertex] ? out->heaviest : mass_behind(model, vertex);
         point->per_impulse = unit_of(mass * out->contact->worlds[body->world - store->worlds].thickest, IMPULSE_BITS);
     }
-    return TS_OK;
+    return lay_out_points(out, body, point_of, first_face, error);
 }
 
 /* A smaller box with a radius, so that a solid can lie on its very surface. Only its rim has edges. */

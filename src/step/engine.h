@@ -41,7 +41,7 @@ typedef struct ts_step_kernel {
 } ts_step_kernel;
 
 enum { TS_JOINED_GROUP = 512 }; /* work-items, in a kernel whose work-groups wait for each other */
-enum { TS_JOINED_LOCAL_BYTES = 21 * TS_JOINED_GROUP }; /* that it declares, beside the tile */
+enum { TS_JOINED_LOCAL_BYTES = 9 * TS_JOINED_GROUP }; /* that it declares, beside the tile */
 
 /* What contact between surfaces adds to an interval. */
 typedef struct ts_contact_phases {

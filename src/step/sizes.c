@@ -23,7 +23,7 @@ ts_patch_limits ts_path_limits(const ts_engine *engine, const ts_path *path, uin
                              .local_bytes = local_bytes < UINT32_MAX ? (uint32_t)local_bytes : UINT32_MAX,
                              .vertex_bytes = vertex_bytes + (path->is_serial ? 16 * channels : 0),
                              .owned_bytes = path->is_serial ? 0 : 12 * channels,
-                             .balancing = path->trades_halos ? 2 : 0,
+                             .balancing = path->trades_halos || path->joins_contact ? 2 : 0,
                              .spread_banks = !path->is_serial};
 }
 

@@ -1,0 +1,28 @@
+/* A pair sleeps until its points' paths add up to its `wake`, since it cannot touch before. Most pairs do. Each pass
+ * checks them all, so what that takes is in compact arrays of its own, behind the list. */
+#include "kernels/collision/points.h"
+
+/* Without TS_EDGE_PAIR. */
+INLINE global uint4 *listed_points(const Surfaces *all) {
+    return (global uint4 *)(all->pairs + all->counts.capacity);
+}
+
+INLINE global float *wakes_of(const Surfaces *all) {
+    return (global float *)(listed_points(all) + all->counts.capacity);
+}
+
+/* Room for the indices of those that are awake. */
+INLINE global uint *awake_pairs(const Surfaces *all) {
+    return (global uint *)(wakes_of(all) + all->counts.capacity);
+}
+
+INLINE float reach_of(const Surfaces *all, uint point) {
+    return as_float(fresh_word(all->reach + point));
+}
+
+INLINE bool is_awake(const Surfaces *all, uint pair) {
+    const uint4 points = listed_points(all)[pair];
+    const float wake = wakes_of(all)[pair];
+    return !(reach_of(all, points.x) + reach_of(all, points.y) + reach_of(all, points.z) + reach_of(all, points.w) <
+             wake);
+}

@@ -70,6 +70,7 @@ struct ts_contact {
 
     ts_contact_counters *report;         /* as last read; the worlds' news and the meetings follow it */
     uint32_t saved_count;                /* anchors */
+    bool has_listed;                     /* those of the interval that has just ended, as if no world had to redo it */
     uint32_t anchor_mask, is_first_list; /* of the last broad phase; the first of an interval takes the saved anchors */
     uint32_t finds_on_bvh;
     double foresight; /* steps that a list should last */

@@ -1,6 +1,8 @@
 /* Contact's part in one interval. */
 #include "collision/parts.h"
 
+#include <stddef.h>
+
 /* Below this many points and pairs, a second core of a CPU saves less than its launches cost. */
 enum { MOST_FOR_ONE_CORE = 16384, GROUPS_PER_UNIT = 8, ITEMS_FOR_A_POINT = 8 };
 
@@ -95,6 +97,23 @@ ts_status ts_contact_take_periods(ts_contact *contact, uint32_t segment, uint32_
     return TS_OK;
 }
 
+/* A lone world has either kind, for which there is room. */
+static uint32_t most_anchors(const ts_contact *contact) {
+    return contact->store->world_count > 1 ? contact->report->pairs + contact->saved_count : 0;
+}
+
+/* The anchors that the next interval starts with: the list's for the worlds that move on, and the saved ones for the
+ * others. */
+static ts_status list_anchors(ts_contact *contact, ts_error *error) {
+    const ts_pair_lists *lists = &contact->lists;
+    const uint32_t pairs = contact->report->pairs, of_moving = true, of_others = false;
+    TS_TRY(TS_CONTACT_LAUNCH(contact, TS_LIST_ANCHORS, pairs, error, TS_ARG(lists->pairs), TS_ARG(pairs),
+                             TS_ARG(lists->carried), TS_ARG(of_moving)));
+    TS_TRY(ts_contact_make_room(contact, most_anchors(contact), error));
+    return TS_CONTACT_LAUNCH(contact, TS_LIST_ANCHORS, contact->saved_count, error, TS_ARG(lists->saved),
+                             TS_ARG(contact->saved_count), TS_ARG(lists->carried), TS_ARG(of_others));
+}
+
 ts_status ts_contact_end(ts_contact *contact, bool is_complete, ts_error *error) {
     if (is_complete) {
         ts_pass pass = {TS_PASS_END, 0, 0, TS_PHASE_WATCH, TS_PHASE_SHARE};
@@ -103,8 +122,12 @@ ts_status ts_contact_end(ts_contact *contact, bool is_complete, ts_error *error)
     }
     ts_contact_review_horizon(contact);
     TS_TRY(ts_contact_launch(contact, TS_END_POINTS, contact->counts.points, NULL, 0, error));
-    return ts_buffer_read(contact->store->device, contact->buffers.counters, 0, ts_report_bytes(&contact->counts),
-                          contact->report, error);
+    /* Most intervals are kept, so this saves waiting for the device again. To make room would lose the list. */
+    contact->has_listed = is_complete && most_anchors(contact) <= contact->counts.capacity;
+    if (contact->has_listed)
+        TS_TRY(list_anchors(contact, error));
+    return ts_buffer_fetch(contact->store->device, contact->buffers.counters, ts_report_bytes(&contact->counts),
+                           contact->report, error);
 }
 
 ts_status ts_contact_conclude(ts_contact *contact, bool any_failed, ts_error *error) {
@@ -112,15 +135,15 @@ ts_status ts_contact_conclude(ts_contact *contact, bool any_failed, ts_error *er
         return TS_OK;
     ts_pair_lists *lists = &contact->lists;
     const bool is_crowded = contact->report->is_crowded;
-    const uint32_t pairs = contact->report->pairs, of_moving = true, of_others = false;
     if (any_failed)
         TS_TRY(ts_contact_launch(contact, TS_BEGIN_POINTS, contact->counts.points, NULL, 0, error));
-    TS_TRY(TS_CONTACT_LAUNCH(contact, TS_LIST_ANCHORS, pairs, error, TS_ARG(lists->pairs), TS_ARG(pairs),
-                             TS_ARG(lists->carried), TS_ARG(of_moving)));
-    TS_TRY(ts_contact_make_room(contact, contact->store->world_count > 1 ? pairs + contact->saved_count : 0, error));
-    TS_TRY(TS_CONTACT_LAUNCH(contact, TS_LIST_ANCHORS, contact->saved_count, error, TS_ARG(lists->saved),
-                             TS_ARG(contact->saved_count), TS_ARG(lists->carried), TS_ARG(of_others)));
-    TS_TRY(ts_contact_read_counters(contact, error));
+    if (any_failed || !contact->has_listed) {
+        TS_TRY(ts_buffer_write(contact->store->device, contact->buffers.counters, offsetof(ts_contact_counters, listed),
+                               sizeof(uint32_t), &(uint32_t){0}, error));
+        TS_TRY(list_anchors(contact, error));
+        TS_TRY(ts_contact_read_counters(contact, error));
+    }
+    contact->has_listed = false;
     cl_mem spare = lists->saved;
     lists->saved = lists->carried;
     lists->carried = spare;

@@ -193,6 +193,8 @@ def list_cases() -> Iterator[SceneCase]:
     for name, make in piles + [(f"drape-{cells}", partial(drape, cells)) for cells in (128, 256, 512)]:
         yield large(f"{name}-no-contact", partial(make, False))
         yield large(name, partial(make, True), against=f"{name}-no-contact")
+    yield large("drape-264", partial(drape, 264, True), against="drape-256")
+    yield large("pile-512", partial(pile, 8, True), ("--format", "none"), against="pile-64")
     yield large("skirt-20k", partial(skirt, 20_000))
 
     yield from of_both_elements(SceneCase("drop", example("drop")), 1)

@@ -99,6 +99,19 @@ kernel void fit_leaves(global const uint *wanted, global Box *nodes, uint count,
         fitted_leaf(leaf, vload3(0, faces[as_uint(leaf.lower.w) - TS_BVH_LEAF].corners), points, sweeps);
 }
 
+/* The square of the way from each leaf to the next. Their sum is about the area that the runs of leaves cover. */
+kernel void measure_gaps(global const Box *nodes, uint count, global const ts_face *faces, global const float4 *points,
+                         global float *gaps) {
+    const uint index = get_global_id(0);
+    if (index >= count)
+        return;
+    const uint own = as_uint(nodes[count + index].lower.w),
+               next = as_uint(nodes[count + min(index + 1, count - 1)].lower.w);
+    const float3 gap =
+        points[faces[next - TS_BVH_LEAF].corners[0]].xyz - points[faces[own - TS_BVH_LEAF].corners[0]].xyz;
+    gaps[index] = dot(gap, gap);
+}
+
 /* Four boxes at a time, so that their loads overlap. */
 TS_SHARED Box joined_run(Box box, global const Box *boxes, uint from, uint to) {
     for (; from < to; from += 4)

@@ -139,20 +139,20 @@ TS_SHARED uint32_t ts_extension_phases(uint32_t tiers) {
 /* The buffer that the host reads back holds the counters, then a ts_contact_news for each world, then the
  * ts_meetings. */
 typedef struct ts_contact_counters {
-    uint32_t spent; /* TS_SPENT_ */
-    uint32_t pairs; /* that were found; maybe more than there is room for */
+    uint32_t spent;       /* TS_SPENT_ */
+    uint32_t has_failure; /* in some world's news */
     uint32_t pushes;
     uint32_t arrivals; /* at the barrier between work-groups, which reads these four at once */
+    uint32_t pairs;    /* that were found; maybe more than there is room for */
     uint32_t paused;   /* 1 + the period of the pass that found the list of pairs stale, or 0 */
     uint32_t paused_segment;
     uint32_t crossings; /* between faces, that an inspection could part */
     uint32_t listed;    /* anchored pairs that are kept for the next interval */
     uint32_t has_stalled;
-    uint32_t is_crowded; /* the table of meetings is full */
-    uint32_t is_sorted;  /* by the host, in its copy */
-    uint32_t hashed;     /* pairs that are in the list's hash table */
-    uint32_t renewed;    /* faces that were searched for again since the list began */
-    uint32_t padding;
+    uint32_t is_crowded;                       /* the table of meetings is full */
+    uint32_t is_sorted;                        /* by the host, in its copy */
+    uint32_t hashed;                           /* pairs that are in the list's hash table */
+    uint32_t renewed;                          /* faces that were searched for again since the list began */
     uint32_t queued[TS_MOST_EXTENSION_PHASES]; /* for each phase of the last extension */
 } ts_contact_counters;
 
@@ -160,11 +160,12 @@ typedef struct ts_contact_counters {
 
 enum { TS_SPENT_MARGIN = 1, TS_SPENT_HORIZON = 2 };
 enum {
-    TS_CONTACT_TOUCHED = 1,  /* some pair pushed */
-    TS_CONTACT_BUSY = 2,     /* the period should get no longer */
-    TS_CONTACT_HURRIED = 4,  /* it should be shorter */
-    TS_CONTACT_STRAINED = 8, /* the step should get no longer */
-    TS_CONTACT_FAILED = 16
+    TS_CONTACT_TOUCHED = 1,   /* some pair pushed */
+    TS_CONTACT_BUSY = 2,      /* the period should grow by only about a third */
+    TS_CONTACT_TIGHT = 4,     /* it should get no longer */
+    TS_CONTACT_HURRIED = 8,   /* it should be shorter */
+    TS_CONTACT_STRAINED = 16, /* the step should get no longer */
+    TS_CONTACT_FAILED = 32
 };
 
 typedef struct ts_contact_news {

@@ -174,27 +174,42 @@ INLINE void descend(const Surfaces *all, const Extension *with, uint phase, uint
     EACH_BIT(i, entry ? met : 0) *entry++ = (uint2)(which, first + i);
 }
 
+/* Those of a renewal's leaves that may overlap a run. On NVIDIA the run's work-items, which all call it, test one each.
+ */
+INLINE uint leaves_near(const Surfaces *all, const Extension *with, const ts_renewal *renewal, uint leaf) {
+#ifdef ON_NVIDIA
+    const uint count = all->counts.faces, half_warp = (uint)get_local_id(0) & TS_BVH_FAN;
+    if (!all->counts.tiers)
+        return renewal->leaves;
+    const bool meets = boxes_meet(with->nodes[count + min(renewal->run * TS_BVH_FAN + leaf % TS_BVH_FAN, count - 1)],
+                                  with->nodes[2 * count + leaf / TS_BVH_FAN]);
+    uint lanes;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+                 : "=r"(lanes)
+                 : "r"((uint)meets), "r"(0xffffU << half_warp));
+    return renewal->leaves & lanes >> half_warp;
+#else
+    return renewal->leaves;
+#endif
+}
+
 /* Queues a leaf's face with those of a renewal that it overlaps. If both were renewed, the earlier one's renewal does.
  */
-INLINE void reach_leaf(const Surfaces *all, const Extension *with, uint phase, uint which, uint leaf) {
-    const ts_renewal renewal = with->renewals[which];
-    const uint count = all->counts.faces, first = renewal.run * TS_BVH_FAN;
+INLINE void reach_leaf(const Surfaces *all, const Extension *with, uint phase, uint which, const ts_renewal *renewal,
+                       uint leaf) {
+    const uint count = all->counts.faces, first = renewal->run * TS_BVH_FAN;
     global const Box *leaves = with->nodes + count;
     const Box box = leaves[min(leaf, count - 1)];
     const uint owner = with->sole_owners[count + min(leaf, count - 1)];
-    if (!(boxes_meet(box_of(&renewal), box) & (owner != renewal.skipped) & (leaf >= renewal.first) &
-          (leaf <= renewal.last)))
+    const bool is_renewed = with->renewals[which - renewal->run + leaf / TS_BVH_FAN].leaves >> leaf % TS_BVH_FAN & 1;
+    const uint near = leaves_near(all, with, renewal, leaf);
+    if (!(boxes_meet(box_of(renewal), box) & (owner != renewal->skipped) & (leaf >= renewal->first) &
+          (leaf <= renewal->last)))
         return;
     const uint skipped = all->owners[owner].flags & TS_OWNER_SELF ? TS_NO_INDEX : owner;
-    const bool is_renewed = with->renewals[which - renewal.run + leaf / TS_BVH_FAN].leaves >> leaf % TS_BVH_FAN & 1;
     uint met = 0;
-    IN_BUNCHES for (uint i = 0; i < TS_BVH_FAN; i++) {
-        const uint own = min(first + i, count - 1);
-        met |= (uint)(boxes_meet(box, leaves[own]) & (with->sole_owners[count + own] != skipped) &
-                      (!is_renewed | (own < leaf)))
-               << i;
-    }
-    met &= renewal.leaves;
+    EACH_BIT(i, is_renewed ? near & ((1 << (clamp(leaf, first, first + TS_BVH_FAN) - first)) - 1) : near)
+    met |= (uint)(boxes_meet(box, leaves[first + i]) & (with->sole_owners[count + first + i] != skipped)) << i;
     global uint2 *entry = met ? enqueue(all, with, phase + 1, popcount(met)) : 0;
     EACH_BIT(i, entry ? met : 0) *entry++ = (uint2)(face_in(leaves[first + i]), face_in(box));
 }
@@ -255,7 +270,8 @@ INLINE void take_extension_phase(const Surfaces *all, const Extension *with, uin
     } else if (phase + 2 == last) {
         FOR_SHARE_OF(i, count * TS_BVH_FAN) {
             const uint2 entry = queue[i / TS_BVH_FAN];
-            reach_leaf(all, with, phase, entry.x, entry.y * TS_BVH_FAN + i % TS_BVH_FAN);
+            const ts_renewal renewal = with->renewals[entry.x];
+            reach_leaf(all, with, phase, entry.x, &renewal, entry.y * TS_BVH_FAN + i % TS_BVH_FAN);
         }
     } else {
         FOR_SHARE_OF(i, count * (TS_BVH_FAN / BOXES_AT_ONCE)) {

@@ -29,6 +29,7 @@ INLINE uint trouble_of(float distance, float room, float nominal, bool has_cushi
     const float haste = closing > distance - room ? closing / max(room, nominal) : 0;
     const float sunk = (room - distance) / (has_cushion ? 0.2f * nominal : room);
     return (sunk > 0.2f || haste > 0.1f * MOST_CLOSING ? TS_CONTACT_BUSY : 0) |
+           (sunk > 0.35f || haste > 0.15f * MOST_CLOSING ? TS_CONTACT_TIGHT : 0) |
            (sunk > 0.6f || haste > 0.25f * MOST_CLOSING ? TS_CONTACT_HURRIED : 0) |
            (distance < 0.2f * room || haste > 0.5f * MOST_CLOSING ? TS_CONTACT_STRAINED : 0) |
            (distance < 0.03f * room || haste > MOST_CLOSING || parted > distance ? TS_CONTACT_FAILED : 0);

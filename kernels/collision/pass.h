@@ -29,7 +29,12 @@ INLINE void list_push(const Surfaces *all, global ts_push *pushes, const ts_push
 }
 
 #ifdef JOINED
-enum { SIFTED_AT_ONCE = 4, SCHEDULERS = 4 /* of a compute unit, each for its own warps */ };
+#ifdef KEEPS_CACHE /* its lists are short, and each load beyond their end would go to the same line of L2 */
+#define SIFTED_AT_ONCE 1
+#else
+#define SIFTED_AT_ONCE 4
+#endif
+#define SCHEDULERS 4 /* of a compute unit, each for its own warps */
 
 /* Queues those of the work-group's pairs that are awake, so that they can be shared out evenly. `nearby` has room for
  * the first JOINED of them. */

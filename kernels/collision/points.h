@@ -68,7 +68,7 @@ INLINE global ts_contact_news *news_of(const Surfaces *all, uint world) {
  * harmless where it was tried. Elsewhere it gives `unknown`. */
 INLINE uint racy_word(global const void *place, uint unknown) {
 #ifdef ON_NVIDIA
-    return fresh_word(place);
+    return *(global const uint *)place;
 #else
     return unknown;
 #endif
@@ -82,6 +82,8 @@ INLINE uint known_trouble(const Surfaces *all, uint world) {
 INLINE void report(const Surfaces *all, uint world, uint known, uint trouble) {
     if (trouble & ~known)
         atomic_or(&news_of(all, world)->trouble, trouble);
+    if (trouble & ~known & TS_CONTACT_FAILED)
+        atomic_or(&all->counters->has_failure, 1);
 }
 
 /* The list of pairs is about to be whole again. */

@@ -22,6 +22,7 @@ typedef struct {
     float slip_limit, word_length;
     uint owner;         /* of any of its points */
     uint periods;       /* the most that any world has in the segment */
+    uint period_end;    /* the step that the next period stops before */
     uint points[GROUP]; /* of each work-item's vertex, or TS_NO_INDEX */
     uint awake[GROUP];  /* pairs */
     Seen seen;
@@ -69,6 +70,12 @@ INLINE void fill_memo(const Surfaces *all, ts_patch patch, bool has_patch, globa
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+/* One work-item that is mostly idle does these divisions for all. */
+INLINE void plan_period(const Surfaces *all, uint segment, uint period, local Memo *memo) {
+    if (get_local_id(0) == GROUP - 1)
+        memo->period_end = ts_period_start(all->view.world + memo->patch.world, segment, period + 1);
+}
+
 INLINE void begin_segment(const Surfaces *all, global const uint *restrict halos, uint segment, local Memo *memo,
                           local uint4 *memory) {
     const ts_patch patch = memo->patch;
@@ -78,6 +85,7 @@ INLINE void begin_segment(const Surfaces *all, global const uint *restrict halos
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) < all->counts.worlds)
         atomic_max(&memo->periods, ts_periods_in(all->view.world + get_local_id(0), segment));
+    plan_period(all, segment, 0, memo);
     /* Each step brings its own positions, so this is for the scales, which both sides have. */
     if (patch.owned)
         load_tile(&all->view, &patch, halos, all->view.world[patch.world].side,
@@ -93,13 +101,15 @@ INLINE void take_steps(const Surfaces *all, const View *view, global const uint 
     const ts_patch patch = memo->patch;
     const uint item = get_local_id(0);
     const Tile tile = tile_of(view->features, &patch, memory);
-    Share share;
-    load_share(view->features, &patch, springs, get_local_id(0), &share);
     ROLLED for (; progress->step < end; progress->step++, progress->tag++) {
         if (item < patch.owned) {
             send(view, halo_buffer, progress->tag, vertex->index, vertex);
             put_owned(view, tile, item, vertex);
         }
+        /* These loads overlap the wait for the halo. The shift gives 0, but stops the compiler from keeping the records
+         * for all steps, for which a pass leaves no registers. */
+        Share share;
+        load_share(view->features, &patch, springs, item + (progress->step >> 31), &share);
 #ifdef PORTABLE_WAITS /* a CPU runs work-items in turn, so all must send before any waits */
         barrier(CLK_GLOBAL_MEM_FENCE);
 #endif
@@ -125,7 +135,7 @@ INLINE void step_and_watch(const Surfaces *all, global const uint *restrict spri
                            global uint4 *halo_buffer, Progress *progress, Vertex *vertex) {
     const View view = view_in(all, memo);
     const uint first = progress->step;
-    const uint end = progress->is_stepping ? ts_period_start(view.world, pass.segment, pass.period + 1) : first;
+    const uint end = progress->is_stepping ? memo->period_end : first;
     take_steps(all, &view, springs, halos, launch, end, memo, memory, halo_buffer, progress, vertex);
     const uint point = memo->points[get_local_id(0)];
     if (point != TS_NO_INDEX && first == end)
@@ -157,12 +167,13 @@ INLINE void share_pushes(const Surfaces *all, global const ts_push *pushes, uint
 }
 
 /* The phases after the first. Returns false after a stall. */
-INLINE bool finish_pass(const Surfaces *all, global ts_push *pushes, uint pair_count, ts_launch launch,
+INLINE bool finish_pass(const Surfaces *all, global ts_push *pushes, uint pair_count, ts_launch launch, ts_pass pass,
                         local Memo *memo, Progress *progress, Vertex *vertex) {
     ts_push push;
     const bool has_push = touch_pairs(all, pushes, pair_count, true, &memo->seen, memo->awake, &push);
     if (has_push)
         atomic_or(&all->counters->pushes, TS_UNLISTED_PUSH);
+    plan_period(all, pass.segment, pass.period + 1, memo);
     if (!all_arrive(all->counters, &memo->seen, false))
         return false;
     const uint point = memo->points[get_local_id(0)], listed = memo->seen.pushes;
@@ -173,7 +184,7 @@ INLINE bool finish_pass(const Surfaces *all, global ts_push *pushes, uint pair_c
             return false;
     }
     const View view = view_in(all, memo);
-    const bool fails = has_failed(all, memo->patch.world);
+    const bool fails = memo->seen.has_failure && has_failed(all, memo->patch.world);
     if (weight)
         retake_step(all, &view, point, progress->step - 1, side_before(view.world, progress->step), vertex);
     if (fails && get_local_id(0) == 0)
@@ -204,7 +215,7 @@ INLINE bool take_segment(const Surfaces *all, global const uint *restrict spring
                 all->counters->pushes = 0;
             goes_on = all_arrive(all->counters, &memo->seen, false) && !memo->seen.spent;
         }
-        goes_on = goes_on && finish_pass(all, pushes, pair_count, launch, memo, progress, &vertex);
+        goes_on = goes_on && finish_pass(all, pushes, pair_count, launch, *pass, memo, progress, &vertex);
     }
     if (item < memo->patch.owned)
         store_vertex(&all->view, side_before(world, progress->step), vertex.index, &vertex);

@@ -22,7 +22,7 @@
 
 /* The counters as a barrier left them. */
 typedef struct {
-    uint spent, pushes, arrivals, has_stalled;
+    uint spent, has_failure, pushes, arrivals, has_stalled;
     uint queued; /* by the work-group itself, since then */
 } Seen;
 
@@ -45,7 +45,7 @@ INLINE void begin_arrivals(global const ts_contact_counters *counters, local See
 INLINE uint4 poll_counters(global ts_contact_counters *counters, bool acquires) {
 #ifdef PORTABLE_WAITS
     const uint arrivals = read_arrivals(&counters->arrivals);
-    return (uint4)(counters->spent, 0, counters->pushes, arrivals);
+    return (uint4)(counters->spent, counters->has_failure, counters->pushes, arrivals);
 #else
     uint x, y, z, w;
     if (acquires)
@@ -82,7 +82,7 @@ INLINE bool all_arrive(global ts_contact_counters *counters, local Seen *seen, b
         while (!((now.w ^ before) >> 31) && ++polls < MOST_BARRIER_POLLS);
         if (!acquires && now.x)
             poll_counters(counters, true);
-        *seen = (Seen){now.x, now.z, now.w, polls == MOST_BARRIER_POLLS};
+        *seen = (Seen){now.x, now.y, now.z, now.w, polls == MOST_BARRIER_POLLS};
         if (polls == MOST_BARRIER_POLLS)
             atomic_or(&counters->has_stalled, 1);
     }

@@ -4,6 +4,7 @@
 
 /* Of its spacing: how far a point may go in a period, against its world's centre of mass. */
 #define BUSY_MOTION 0.2f
+#define TIGHT_MOTION 0.33f
 #define HURRIED_MOTION 0.5f
 
 /* Where a pass finds a world. */
@@ -108,6 +109,7 @@ INLINE void follow_point(const Surfaces *all, const View *view, global const ts_
     if (pass.kind == TS_PASS_STEP && owner->flags & (TS_OWNER_SELF | TS_OWNER_OTHERS))
         report(all, owner->world, known,
                (motion > BUSY_MOTION * trail.point.spacing ? TS_CONTACT_BUSY : 0) |
+                   (motion > TIGHT_MOTION * trail.point.spacing ? TS_CONTACT_TIGHT : 0) |
                    (motion > HURRIED_MOTION * trail.point.spacing ? TS_CONTACT_HURRIED : 0));
 }
 

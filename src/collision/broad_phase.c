@@ -1,30 +1,46 @@
 /* Finding the pairs. Nothing here changes a result, only how often it must be done. */
 #include "collision/parts.h"
 
+#include <math.h>
 #include <stddef.h>
 
-enum { FINDS_FOR_A_BVH = 64, SLOTS_FOR_AN_ITEM = 16 };
+#define MOST_SPREADING 1.5F
+
+enum { FINDS_FOR_A_CHECK = 64, SLOTS_FOR_AN_ITEM = 16 };
 
 ts_status ts_contact_read_counters(ts_contact *contact, ts_error *error) {
     return ts_buffer_read(contact->store->device, contact->buffers.counters, 0, sizeof *contact->report,
                           contact->report, error);
 }
 
+/* A new BVH is no better while its runs of leaves stay together. Those of cloth do, whereas new runs would mix its
+ * folds. */
+static ts_status keep_bvh_tight(ts_contact *contact, ts_error *error) {
+    const ts_bvh *bvh = &contact->bvh;
+    const bool is_built = contact->finds_on_bvh != UINT32_MAX;
+    if (is_built && ++contact->finds_on_bvh % FINDS_FOR_A_CHECK)
+        return TS_OK;
+    float spread = INFINITY;
+    if (is_built)
+        TS_TRY(ts_bvh_measure_spread(bvh, &spread, error));
+    contact->finds_on_bvh = 0;
+    if (spread <= MOST_SPREADING * contact->built_spread)
+        return TS_OK;
+    const uint32_t boxes = ts_bvh_tier_start(bvh->count, bvh->tiers + 1);
+    TS_TRY(ts_bvh_build(bvh, error));
+    TS_TRY(ts_bvh_measure_spread(bvh, &contact->built_spread, error));
+    return TS_CONTACT_LAUNCH(contact, TS_FIND_SOLE_OWNERS, boxes, error, TS_ARG(bvh->nodes), TS_ARG(bvh->faces),
+                             TS_ARG(bvh->ranges), TS_ARG(contact->buffers.sole_owners), TS_ARG(boxes));
+}
+
 /* Also ends a pause, and empties the list's table and so many slots of the anchors'. */
 static ts_status foresee_paths(ts_contact *contact, uint32_t anchor_slots, ts_error *error) {
     const uint32_t slots = 2 * contact->counts.capacity, items = slots / SLOTS_FOR_AN_ITEM;
-    const ts_bvh *bvh = &contact->bvh;
     TS_TRY(TS_CONTACT_LAUNCH(contact, TS_FORESEE_PATHS, contact->counts.points > items ? contact->counts.points : items,
                              error, TS_ARG(contact->buffers.spheres), TS_ARG(contact->buffers.sweeps),
                              TS_ARG(contact->lists.anchor_slots), TS_ARG(anchor_slots), TS_ARG(contact->lists.slots),
                              TS_ARG(slots)));
-    if (contact->finds_on_bvh++ < FINDS_FOR_A_BVH)
-        return TS_OK;
-    const uint32_t boxes = ts_bvh_tier_start(bvh->count, bvh->tiers + 1);
-    contact->finds_on_bvh = 0;
-    TS_TRY(ts_bvh_build(bvh, error));
-    return TS_CONTACT_LAUNCH(contact, TS_FIND_SOLE_OWNERS, boxes, error, TS_ARG(bvh->nodes), TS_ARG(bvh->faces),
-                             TS_ARG(bvh->ranges), TS_ARG(contact->buffers.sole_owners), TS_ARG(boxes));
+    return keep_bvh_tight(contact, error);
 }
 
 ts_status ts_contact_foresee(ts_contact *contact, ts_error *error) {

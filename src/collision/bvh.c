@@ -16,6 +16,7 @@ static ts_status make_kernels(ts_resources *resources, const ts_bvh_def *def, ts
     TS_TRY(ts_kernel_create(resources, program, "face_centres", &bvh->face_centres, error));
     TS_TRY(ts_kernel_create(resources, program, "world_keys", &bvh->world_keys, error));
     TS_TRY(ts_kernel_create(resources, program, "link_nodes", &bvh->link_nodes, error));
+    TS_TRY(ts_kernel_create(resources, program, "measure_gaps", &bvh->measure_gaps, error));
     TS_TRY(ts_kernel_create(resources, program, "fit_leaves", &bvh->fit_leaves, error));
     TS_TRY(ts_kernel_create(resources, program, "fit_tier", &bvh->fit_tier, error));
     TS_TRY(ts_kernel_create(resources, program, "fit_inner", &bvh->fit_inner, error));
@@ -64,6 +65,16 @@ ts_status ts_bvh_build(const ts_bvh *bvh, ts_error *error) {
                          TS_ARG(bvh->world_count), TS_ARG(codes), TS_ARG(places), TS_ARG(bvh->nodes),
                          TS_ARG(bvh->ranges)));
     return ts_kernel_launch_items(device, bvh->link_nodes, bvh->count, error);
+}
+
+ts_status ts_bvh_measure_spread(const ts_bvh *bvh, float *spread, ts_error *error) {
+    TS_SCRATCH_RESOURCES(scratch, bvh->device);
+    cl_mem gaps;
+    TS_TRY(ts_buffer_create(&scratch, bvh->count * sizeof(float), NULL, &gaps, error));
+    TS_TRY(TS_KERNEL_SET(bvh->measure_gaps, 0, error, TS_ARG(bvh->nodes), TS_ARG(bvh->count), TS_ARG(bvh->faces),
+                         TS_ARG(bvh->points), TS_ARG(gaps)));
+    TS_TRY(ts_kernel_launch_items(bvh->device, bvh->measure_gaps, bvh->count, error));
+    return ts_reduce(bvh->device, TS_REDUCE_SUM, TS_VALUE_FLOAT, gaps, bvh->count, 1, spread, error);
 }
 
 ts_status ts_bvh_refit_tiers(const ts_bvh *bvh, uint32_t tiers, ts_error *error) {

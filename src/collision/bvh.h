@@ -23,12 +23,14 @@ typedef struct ts_bvh {
     ts_device *device;
     uint32_t count, world_count, tiers;
     cl_mem faces, starts, points, nodes, ranges;
-    cl_kernel face_centres, world_keys, link_nodes, fit_leaves, fit_tier, fit_inner;
+    cl_kernel face_centres, world_keys, link_nodes, measure_gaps, fit_leaves, fit_tier, fit_inner;
 } ts_bvh;
 
 ts_status ts_bvh_create(ts_resources *resources, const ts_bvh_def *def, ts_bvh *bvh, ts_error *error);
 /* Gives the BVH the shape that suits the points as they are. It has no boxes until the next refit. */
 ts_status ts_bvh_build(const ts_bvh *bvh, ts_error *error);
+/* In m^2. It grows as leaves that were built side by side move apart, which slows a search. */
+ts_status ts_bvh_measure_spread(const ts_bvh *bvh, float *spread, ts_error *error);
 /* Only queued. */
 ts_status ts_bvh_refit(const ts_bvh *bvh, ts_error *error);
 /* The same for the leaves and so many tiers alone. */

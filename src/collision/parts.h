@@ -72,7 +72,8 @@ struct ts_contact {
     uint32_t saved_count;                /* anchors */
     bool has_listed;                     /* those of the interval that has just ended, as if no world had to redo it */
     uint32_t anchor_mask, is_first_list; /* of the last broad phase; the first of an interval takes the saved anchors */
-    uint32_t finds_on_bvh;
+    uint32_t finds_on_bvh;               /* since it was checked, or UINT32_MAX before it is built */
+    float built_spread;
     double foresight; /* steps that a list should last */
     uint32_t passes_on_list, passes_to_horizon;
     uint32_t passes_since_pause, patience; /* the passes after which the host looks for a pause */

@@ -35,8 +35,10 @@ bool ts_follow_contact(ts_world *world, const ts_world_record *record, uint32_t 
         trouble & TS_CONTACT_TOUCHED ? 0 : progress->untouched + (progress->untouched < QUIET_INTERVALS);
     if (trouble & TS_CONTACT_HURRIED)
         progress->period = period * 2 / 3;
-    else if (trouble & TS_CONTACT_BUSY)
+    else if (trouble & TS_CONTACT_TIGHT)
         progress->period = period;
+    else if (trouble & TS_CONTACT_BUSY)
+        progress->period = period + (period + 1) / 3;
     else if (progress->period < 2 * period)
         progress->period = 2 * period;
     return period == 1 && trouble & (TS_CONTACT_STRAINED | TS_CONTACT_FAILED);

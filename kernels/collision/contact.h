@@ -188,11 +188,12 @@ typedef struct ts_contact_sizes {
     uint32_t points, faces, worlds;
     uint32_t most_owners; /* in one world */
     uint32_t lanes, meetings;
-    uint32_t capacity; /* of the lists of pairs */
-    uint32_t horizon;  /* periods that the pairs were found for */
-    uint32_t tiers;    /* of the BVH's runs, that are searched */
-    uint32_t queue;    /* entries in each queue of an extension */
-    float wide_margin; /* of its spacing, for a point of a body that does not meet itself */
+    uint32_t capacity;    /* of the lists of pairs */
+    uint32_t horizon;     /* periods that the pairs were found for */
+    uint32_t tiers;       /* of the BVH's runs, that are searched */
+    uint32_t queue;       /* entries in each queue of an extension */
+    float wide_margin;    /* of its spacing, for a point of a body that does not meet itself */
+    float renewing_share; /* of its margin: in an extension, a point that has used more gets a new path */
 } ts_contact_sizes;
 
 TS_SHARED uint32_t ts_renewal_count(ts_contact_sizes counts) {

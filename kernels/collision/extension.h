@@ -9,8 +9,6 @@
 #include "kernels/collision/paths.h"
 #include "kernels/collision/sharing.h"
 
-#define RENEWING_SHARE 0.6f /* of its margin: a point that has used more gets a new path */
-
 /* `slots` is a hash table of the list, with two for each pair that it has room for. */
 #define EXTENSION_PARAMETERS                                                                                           \
     global Box *nodes, global const ts_face *restrict faces, global const uint *restrict sole_owners,                  \
@@ -75,7 +73,7 @@ INLINE void renew_point(const Surfaces *all, const Extension *with, uint index) 
     const float used =
         length3(strayed.xyz) + max(word.w - thickness, 0.0f) +
         swerve_from(drift.xyz, OF_POINT(all, TS_POINT_AIM, index).xyz, OF_POINT(all, TS_POINT_MOVED, index));
-    const bool renews = !(all->reach[index] < 0) && !(used <= RENEWING_SHARE * drift.w);
+    const bool renews = !(all->reach[index] < 0) && !(used <= all->counts.renewing_share * drift.w);
     const uint3 off = convert_uint3(as_ulong3(convert_long3_sat(strayed.xyz * (1 / world->word_length))));
     with->renewed[index] = renews;
     OF_POINT(all, TS_POINT_PLANNED, index) = renews ? word : (float4)(as_float3(as_uint4(word).xyz - off), thickness);

@@ -3,9 +3,14 @@
 
 #include <string.h>
 
-/* A wider margin makes for fewer searches and more pairs. A GPU pays more for the first, and a CPU for the second. */
-#define GPU_WIDE_MARGIN 0.6F
+/* A wider margin makes for fewer searches and more pairs. To renew points sooner makes for fewer extensions and larger
+ * ones. Both pay on a GPU, as long as a small scene leaves it idle. */
+#define IDLE_WIDE_MARGIN 0.6F
+#define GPU_WIDE_MARGIN 0.45F
 #define CPU_WIDE_MARGIN 0.3F
+#define IDLE_RENEWING_SHARE 0.35F
+#define RENEWING_SHARE 0.6F
+enum { FACES_FOR_WIDE_MARGINS = 256, FACES_FOR_EARLY_RENEWAL = 1024 }; /* at most, for each compute unit */
 
 /* A queue of an extension holds so many entries for each face, or else the search is begun anew. On a GPU that takes
  * launches, so it is worth extending all of a small scene. */
@@ -103,8 +108,9 @@ ts_status ts_contact_make_room(ts_contact *contact, uint32_t pairs, ts_error *er
 
 ts_status ts_contact_make_report(ts_contact *contact, uint32_t meetings, ts_error *error) {
     contact->counts.meetings = meetings;
-    if (!(contact->report = ts_pool_allocate(&contact->store->table_pool, 1, ts_report_bytes(&contact->counts), error)))
-        return TS_NO_MEMORY;
+    void *report;
+    TS_TRY(ts_pinned_create(&contact->store->resources, ts_report_bytes(&contact->counts), &report, error));
+    contact->report = report;
     return ts_buffer_create(&contact->store->resources, ts_report_bytes(&contact->counts), NULL,
                             &contact->buffers.counters, error);
 }
@@ -164,6 +170,14 @@ static ts_status make_queues(ts_contact *contact, ts_error *error) {
     return ts_buffer_create(resources, 2 * sizeof(cl_uint2) * counts->queue, NULL, &contact->buffers.queues, error);
 }
 
+static void choose_margins(const ts_device_info *device, ts_contact_sizes *counts) {
+    const uint32_t faces = counts->faces / device->compute_units;
+    counts->wide_margin = !device->is_gpu                   ? CPU_WIDE_MARGIN
+                          : faces <= FACES_FOR_WIDE_MARGINS ? IDLE_WIDE_MARGIN
+                                                            : GPU_WIDE_MARGIN;
+    counts->renewing_share = device->is_gpu && faces <= FACES_FOR_EARLY_RENEWAL ? IDLE_RENEWING_SHARE : RENEWING_SHARE;
+}
+
 ts_status ts_contact_create(ts_engine *engine, ts_contact **made, ts_error *error) {
     ts_store *store = engine->store;
     if (!ts_engine_has_contact(engine))
@@ -177,10 +191,10 @@ ts_status ts_contact_create(ts_engine *engine, ts_contact **made, ts_error *erro
                             .store = store,
                             .foresight = FIRST_FORESIGHT,
                             .patience = 1,
-                            .counts.wide_margin = store->device->info.is_gpu ? GPU_WIDE_MARGIN : CPU_WIDE_MARGIN,
                             .lists.resources.device = store->device,
                             .finds_on_bvh = UINT32_MAX};
     TS_TRY(ts_contact_tabulate(contact, &store->table_pool, &scratch, &faces, &starts, error));
+    choose_margins(&store->device->info, &contact->counts);
     const size_t points = contact->counts.points, owners = contact->shares[store->world_count].first_owner;
     contact->counts.lanes = store->device->info.is_gpu ? power_of_two_from(GPU_LANES / (1 + owners / 8)) : 1;
     if (owners * contact->counts.most_owners * contact->counts.lanes >= UINT32_MAX)

@@ -11,7 +11,9 @@ enum { SHORTEST_HORIZON = 2, LONGEST_FORESIGHT = 1024 };
 /* A search for one face takes as long as a pass does over so many pairs that sleep. */
 #define PAIRS_FOR_A_FACE 120.0
 #define FACES_FOR_LAUNCHES 60000.0 /* a GPU's launches take as long as its search for so many */
-#define MOST_RENEWALS 0.6          /* of each face in a list's life, at which extending it costs more than a new one */
+/* Of each face in a list's life, at which extending it costs more than a new one. */
+#define MOST_RENEWALS 0.6
+#define MOST_GPU_RENEWALS 0.3
 
 void ts_contact_choose_horizon(ts_contact *contact, ts_pass pass) {
     const ts_store *store = contact->store;
@@ -35,8 +37,9 @@ void ts_contact_choose_horizon(ts_contact *contact, ts_pass pass) {
 void ts_contact_review_horizon(ts_contact *contact) {
     const ts_contact_counters *report = contact->report;
     const ts_contact_sizes *counts = &contact->counts;
-    const double search = counts->faces + (contact->store->device->info.is_gpu ? FACES_FOR_LAUNCHES : 0);
-    const double burden = fmax(report->renewed / (MOST_RENEWALS * search),
+    const bool is_gpu = contact->store->device->info.is_gpu;
+    const double search = counts->faces + (is_gpu ? FACES_FOR_LAUNCHES : 0);
+    const double burden = fmax(report->renewed / ((is_gpu ? MOST_GPU_RENEWALS : MOST_RENEWALS) * search),
                                (double)report->pairs * counts->horizon / (2 * PAIRS_FOR_A_FACE * search));
     if (burden > 1 || ts_extension_overflowed(report, *counts))
         contact->foresight = fmax(0.7 * contact->foresight, SHORTEST_HORIZON);

@@ -67,14 +67,16 @@ INLINE void leave_impulse(const Surfaces *all, uint index) {
     OF_POINT(all, TS_POINT_SUMS, index) = 0;
 }
 
+INLINE bool may_be_pushed(const Surfaces *all, uint index) {
+    return is_rigid(all, index) || weight_on(all, index);
+}
+
 INLINE void apply_point(const Surfaces *all, uint index, ts_pass pass) {
     const ts_point point = all->points[index];
     if (is_rigid(all, index)) {
         leave_impulse(all, index);
         return;
     }
-    if (weight_on(all, index) == 0)
-        return;
     const View view = view_of(all, all->owners + point.owner);
     const uint taken = ts_period_start(view.world, pass.segment, pass.period + 1) - 1;
     const uint side = side_before(view.world, taken + 1);

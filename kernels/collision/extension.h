@@ -126,14 +126,16 @@ INLINE void begin_renewal(const Surfaces *all, const Extension *with, uint run, 
     ROLLED for (uint top = from; entry && top <= to; top++) *entry++ = (uint2)(run + owner->world, top);
 }
 
+INLINE uint4 face_of_leaf(const Surfaces *all, const Extension *with, uint leaf) {
+    return ((global const uint4 *)with->faces)[face_in(with->nodes[all->counts.faces + leaf])];
+}
+
 /* Refits a leaf with a renewed corner, and widens its renewal and the runs that hold it. */
 INLINE void renew_leaf(const Surfaces *all, const Extension *with, uint leaf) {
     const uint count = all->counts.faces, run = leaf / TS_BVH_FAN;
     const Box old = with->nodes[count + leaf];
-    const uint4 face = ((global const uint4 *)with->faces)[face_in(old)];
+    const uint4 face = face_of_leaf(all, with, leaf);
     global const ts_owner *owner = all->owners + (face.w >> TS_OWNER_SHIFT);
-    if (!renewed_corners(with, face))
-        return;
     global ts_renewal *renewal = with->renewals + run + owner->world;
     const bool is_first = !atomic_or(&renewal->leaves, 1 << leaf % TS_BVH_FAN);
     const Box box = fitted_leaf(old, face.xyz, with->spheres, with->sweeps);
@@ -248,7 +250,8 @@ INLINE void take_extension_phase(const Surfaces *all, const Extension *with, uin
     if (phase == TS_EXTEND_LEAVES) {
         if (get_global_id(0) == 0)
             counters->hashed = counters->pairs;
-        FOR_SHARE_OF(leaf, all->counts.faces) renew_leaf(all, with, leaf);
+        FOR_SHARE_WHERE(leaf, all->counts.faces, renewed_corners(with, face_of_leaf(all, with, leaf)) != 0)
+        renew_leaf(all, with, leaf);
         return;
     }
     /* A queue that is full has holes, so the later phases are told that theirs is full too. */

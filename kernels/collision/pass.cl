@@ -26,8 +26,8 @@ INLINE bool take_phase(const Surfaces *all, global ts_push *pushes, ts_pass pass
         if (touch_pairs(all, pushes, items, pass.kind == TS_PASS_STEP, seen, nearby, &push))
             list_push(all, pushes, &push);
 #else
-        FOR_SHARE_OF(index, items) {
-            if (is_awake(all, index) && touch_pair(all, index, pass.kind == TS_PASS_STEP, &push))
+        FOR_SHARE_WHERE(index, items, is_awake(all, index)) {
+            if (touch_pair(all, index, pass.kind == TS_PASS_STEP, &push))
                 list_push(all, pushes, &push);
         }
 #endif
@@ -38,7 +38,7 @@ INLINE bool take_phase(const Surfaces *all, global ts_push *pushes, ts_pass pass
         return true;
     }
     halt_failed_worlds(all);
-    FOR_SHARE_OF(index, items ? all->counts.points : 0) apply_point(all, index, pass);
+    FOR_SHARE_WHERE(index, items ? all->counts.points : 0, may_be_pushed(all, index)) apply_point(all, index, pass);
     return false;
 }
 

@@ -29,30 +29,17 @@ INLINE void list_push(const Surfaces *all, global ts_push *pushes, const ts_push
 }
 
 #ifdef JOINED
-#ifdef KEEPS_CACHE /* its lists are short, and each load beyond their end would go to the same line of L2 */
-#define SIFTED_AT_ONCE 1
-#else
-#define SIFTED_AT_ONCE 4
-#endif
 #define SCHEDULERS 4 /* of a compute unit, each for its own warps */
 
 /* Queues those of the work-group's pairs that are awake, so that they can be shared out evenly. `nearby` has room for
  * the first JOINED of them. */
 INLINE void sift_pairs(const Surfaces *all, uint count, local Seen *seen, local uint *nearby) {
-    const uint stride = get_global_size(0);
-    ROLLED for (uint first = FIRST_ITEM; first < count; first += SIFTED_AT_ONCE * stride) {
-        uint awake = 0;
-        UNROLLED for (uint i = 0; i < SIFTED_AT_ONCE; i++) {
-            const uint pair = first + i * stride;
-            awake |= (uint)(is_awake(all, pair < count ? pair : 0) & (pair < count)) << i;
-        }
-        EACH_BIT(i, awake) {
-            const uint place = atomic_inc(&seen->queued);
-            if (place < JOINED)
-                nearby[place] = first + i * stride;
-            else
-                awake_pairs(all)[GROUP_ITEM(place)] = first + i * stride;
-        }
+    FOR_SHARE_WHERE(pair, count, is_awake(all, pair)) {
+        const uint place = atomic_inc(&seen->queued);
+        if (place < JOINED)
+            nearby[place] = pair;
+        else
+            awake_pairs(all)[GROUP_ITEM(place)] = pair;
     }
     barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
 }

@@ -101,15 +101,19 @@ INLINE void take_steps(const Surfaces *all, const View *view, global const uint 
     const ts_patch patch = memo->patch;
     const uint item = get_local_id(0);
     const Tile tile = tile_of(view->features, &patch, memory);
+    Share share;
+#ifdef FEW_RECORDS
+    load_share(view->features, &patch, springs, item, &share);
+#endif
     ROLLED for (; progress->step < end; progress->step++, progress->tag++) {
         if (item < patch.owned) {
             send(view, halo_buffer, progress->tag, vertex->index, vertex);
             put_owned(view, tile, item, vertex);
         }
-        /* These loads overlap the wait for the halo. The shift gives 0, but stops the compiler from keeping the records
-         * for all steps, for which a pass leaves no registers. */
-        Share share;
+#ifndef FEW_RECORDS /* so there are no registers to keep them in. The shift gives 0, but stops the compiler from       \
+                       trying */
         load_share(view->features, &patch, springs, item + (progress->step >> 31), &share);
+#endif
 #ifdef PORTABLE_WAITS /* a CPU runs work-items in turn, so all must send before any waits */
         barrier(CLK_GLOBAL_MEM_FENCE);
 #endif

@@ -20,6 +20,22 @@
          index < end; index++)
 #endif
 
+/* For the few items that meet a condition. A work-item of a large scene has many, so it tests four at a time, and their
+ * loads overlap. With KEEPS_CACHE lists are short, and each test beyond the end would go to the same line of L2. */
+#if defined JOINED && !defined KEEPS_CACHE
+#define ITEM_IN(first, round) ((first) + (round) * (uint)get_global_size(0))
+#define TEST_ITEM(index, count, condition, round)                                                                      \
+    index = ITEM_IN(first, round) < (count) ? ITEM_IN(first, round) : 0,                                               \
+    chosen |= (uint)((condition) & (ITEM_IN(first, round) < (count))) << (round)
+#define FOR_SHARE_WHERE(index, count, condition)                                                                       \
+    for (uint first = FIRST_ITEM, chosen = 0, index; first < (count); first = ITEM_IN(first, 4))                       \
+        for (TEST_ITEM(index, count, condition, 0), TEST_ITEM(index, count, condition, 1),                             \
+             TEST_ITEM(index, count, condition, 2), TEST_ITEM(index, count, condition, 3);                             \
+             index = ITEM_IN(first, 31 - clz(chosen & -chosen)), chosen; chosen &= chosen - 1)
+#else
+#define FOR_SHARE_WHERE(index, count, condition) FOR_SHARE_OF(index, count) if (condition)
+#endif
+
 /* The counters as a barrier left them. */
 typedef struct {
     uint spent, has_failure, pushes, arrivals, has_stalled;

@@ -26,10 +26,12 @@ ts_status ts_contact_join_steps(ts_contact *contact, ts_error *error) {
     char *options;
     cl_mem point_of;
     uint32_t collider_points = 0;
-    TS_TRY(ts_pool_print(&scratch, &options, error, "%s -DFEATURES=%u -DJOINED=%d%s%s%s",
+    const ts_store *tested = engine->tested ? engine->tested->store : store;
+    TS_TRY(ts_pool_print(&scratch, &options, error, "%s -DFEATURES=%u -DJOINED=%d%s%s%s%s",
                          store->device->is_nvidia ? "-DON_GPU -DON_NVIDIA" : "-cl-denorms-are-zero",
                          store->sizes.features, TS_JOINED_GROUP, ts_wait_options(store->device),
-                         ts_team_options(engine), store->device->has_double ? " -DWIDE_IS_DOUBLE" : ""));
+                         ts_team_options(engine), tested->most_records <= TS_JOINED_GROUP ? " -DFEW_RECORDS" : "",
+                         store->device->has_double ? " -DWIDE_IS_DOUBLE" : ""));
     TS_TRY(ts_store_kernel(store, "collision/resident.cl", options, "contact_steps", &contact->steps, error));
     engine->step_kernels[engine->step_kernel_count++] =
         (ts_step_kernel){"contact_steps", contact->steps, TS_JOINED_GROUP, .local_bytes = ts_step_local_bytes(engine)};

@@ -1,5 +1,6 @@
-/* A crumple gives the same bits, however and whenever its pairs were found. */
+/* A crumple gives the same bits, however and whenever its pairs were found. Also what decides when they are. */
 #include "collision/parts.h"
+#include "collision/period.h"
 #include "contact/watch.h"
 #include "control/sim.h"
 
@@ -83,20 +84,23 @@ static void whether_lists_are_extended_or_not(void **state) {
     check_same(failing, 0, extending);
 }
 
-/* A new engine has the smallest lists, so they overflow and grow. */
+/* A new engine has the smallest lists, so they overflow and grow. Its points may be in another order. */
 static void through_new_engines_and_full_tables(void **state) {
     (void)state;
     ts_sim *sim = start(crumple("auto"));
-    bool have_pairs_grown = false, have_meetings_grown = false;
+    bool have_pairs_grown = false, have_meetings_grown = false, have_points_moved = false;
     for (int frame = 0; frame < FRAMES; frame++) {
         sim->engine.has_stalled = frame % 2;
+        sim->engine.def.patch_vertices = frame % 3 ? 0 : 30;
+        const uint32_t place = sim->contact->places[40];
         assert_ok(ts_reassemble(sim, TS_KERNELS_AUTO, &test_error));
+        have_points_moved |= sim->contact->places[40] != place;
         sim->contact->counts.meetings = 1;
         run_frames(sim, 1);
         have_pairs_grown |= sim->contact->counts.capacity > 256;
         have_meetings_grown |= sim->contact->counts.meetings > 1;
     }
-    assert_true(have_pairs_grown && have_meetings_grown);
+    assert_true(have_pairs_grown && have_meetings_grown && have_points_moved);
     check_same(sim, 0, usual_run());
 }
 
@@ -123,12 +127,41 @@ static void a_flat_sheet_has_no_pairs(void **state) {
     }
 }
 
+/* The leaves of two sheets start mixed. Were they left so, half of the gaps between leaves would be as wide as the
+ * sheets are apart. */
+static void a_bvh_that_has_decayed_is_rebuilt(void **state) {
+    (void)state;
+    ts_sim *sim =
+        start(scene_of("gravity: [0, 0, 0]\nbodies:\n"
+                       "- {sheet: {size: [0.2, 0.2], cells: [8, 8]}, velocity: [1, 0, 0]}\n"
+                       "- {sheet: {size: [0.2, 0.2], cells: [8, 8]}, velocity: [-1, 0, 0], translate: [0, 0.008, 0]}"));
+    float early, late;
+    run_frames(sim, 20);
+    assert_ok(ts_bvh_measure_spread(&sim->contact->bvh, &early, &test_error));
+    run_frames(sim, 50);
+    assert_ok(ts_bvh_measure_spread(&sim->contact->bvh, &late, &test_error));
+    assert_true(late < early / 2);
+}
+
+static void the_period_follows_the_trouble(void **state) {
+    (void)state;
+    const uint32_t busy = TS_CONTACT_BUSY, tight = busy | TS_CONTACT_TIGHT, hurried = tight | TS_CONTACT_HURRIED;
+    const uint32_t cases[][3] = {{3, 0, 6}, {1, busy, 1}, {2, busy, 3}, {6, busy, 8}, {6, tight, 6}, {6, hurried, 4}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ts_world world = {0};
+        ts_follow_contact(&world, &(ts_world_record){.period = (uint16_t)cases[i][0]}, cases[i][1]);
+        assert_int_equal(world.progress.period, cases[i][2]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {staged_test(on_every_patch_path),
                                        staged_test(whenever_pairs_are_found),
                                        staged_test(whether_lists_are_extended_or_not),
                                        staged_test(through_new_engines_and_full_tables),
                                        staged_test(beside_other_worlds),
-                                       staged_test(a_flat_sheet_has_no_pairs)};
+                                       staged_test(a_flat_sheet_has_no_pairs),
+                                       staged_test(a_bvh_that_has_decayed_is_rebuilt),
+                                       staged_test(the_period_follows_the_trouble)};
     return run_staged_tests(tests);
 }

@@ -2,7 +2,8 @@
  * for each work-group, and at most one vertex for each work-item, which keeps it in registers.
  *
  * Within a period the patches trade halos, as in step/resident.cl. A pass has barriers across the device, and is bound
- * by latency. So those leave the L1 cache as it is, and local memory remembers where a work-item's data lie. */
+ * by latency. So those leave the L1 cache as it is, and local memory remembers where a work-item's data lie. With
+ * FEW_RECORDS, no table of a patch has more records than there are work-items. */
 #define GROUP JOINED
 #define IS_RESIDENT true
 #define HAS_HALOS true
@@ -110,8 +111,8 @@ INLINE void take_steps(const Surfaces *all, const View *view, global const uint 
             send(view, halo_buffer, progress->tag, vertex->index, vertex);
             put_owned(view, tile, item, vertex);
         }
-#ifndef FEW_RECORDS /* so there are no registers to keep them in. The shift gives 0, but stops the compiler from       \
-                       trying */
+#ifndef FEW_RECORDS
+        /* There are no registers to keep them in. The shift gives 0, but stops the compiler from trying. */
         load_share(view->features, &patch, springs, item + (progress->step >> 31), &share);
 #endif
 #ifdef PORTABLE_WAITS /* a CPU runs work-items in turn, so all must send before any waits */

@@ -8,9 +8,7 @@
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1") /* to save registers */
 #if defined ON_NVIDIA && !defined PRECISE
-#define IN_BUNCHES _Pragma("unroll 8") /* so that the loads of several rounds overlap */
 #else
-#define IN_BUNCHES ROLLED
 #endif
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)

@@ -7,7 +7,7 @@
 #elif defined LIST_TEAMS
 /* A vertex inside a box has 6 or 18 neighbours. With muscles, whose kernel is short of registers, 8 is faster. */
 #define BUNCH (FEATURES & TS_HAS_KIND << TS_NODAL_FIBRES ? 8 : 9)
-#elif defined KEEPS_CACHE /* passes of contact push the rows out of it all the same */
+#elif defined KEEPS_CACHE /* with passes of contact between the steps, more rows miss the L1 cache */
 #define BUNCH 5
 #elif defined ON_NVIDIA || !defined ON_GPU /* AMD's GPUs have too few registers */
 #define BUNCH 3

@@ -7,9 +7,6 @@
 #define INLINE TS_SHARED
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1") /* to save registers */
-#if defined ON_NVIDIA && !defined PRECISE
-#else
-#endif
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)
 

@@ -7,8 +7,8 @@ INLINE bool is_searched(const Surfaces *all, uint world) {
 
 /* `starts` has each world's first leaf. The tiers of runs are fitted, and without FINDERS the inner nodes too. */
 #define BROAD_PHASE_PARAMETERS                                                                                         \
-    CONTACT_PARAMETERS, FACE_PARAMETERS, global const uint *starts, global const ts_contact_pair *carried,             \
-        global const uint *slots, uint mask, uint is_start
+    CONTACT_PARAMETERS, FACE_PARAMETERS, global const uint *starts, global const ts_anchor *carried,                   \
+        global const uint *slots, uint slot_count, uint is_start
 
 #ifdef FINDERS
 #include "kernels/collision/run_search.h"
@@ -19,7 +19,7 @@ INLINE bool is_searched(const Surfaces *all, uint world) {
  * two faces own 0 to 15 feature pairs. So it queues both kinds of pair, and shares them out evenly. */
 kernel __attribute__((reqd_work_group_size(FINDERS, 1, 1))) void find_pairs(BROAD_PHASE_PARAMETERS) {
     const Surfaces all = SURFACES;
-    const Known anchors = {carried, slots, mask, false};
+    const Known anchors = {carried, slots, slot_count, false};
     const uint item = get_local_id(0);
     local Search search;
     local uint4 corners[FINDERS][2];
@@ -58,7 +58,7 @@ kernel __attribute__((reqd_work_group_size(FINDERS, 1, 1))) void find_pairs(BROA
 #else
 kernel void find_pairs(BROAD_PHASE_PARAMETERS) {
     const Surfaces all = SURFACES;
-    const Known anchors = {carried, slots, mask, false};
+    const Known anchors = {carried, slots, slot_count, false};
     Walk walk;
     Encounter met;
     if (!begin_walk(&all, nodes, faces, get_global_id(0), &walk) || !is_searched(&all, walk.world))

@@ -1,35 +1,7 @@
 /* Culling: a pair of features is listed only if it could touch while every point stays within its margin of its
  * predicted straight path. */
-#include "kernels/collision/sleep.h"
+#include "kernels/collision/known.h"
 #include "kernels/collision/walk.h"
-
-/* The hash of a pair's points. A slot of a table holds 1 + the index of a pair, or 0. */
-INLINE uint first_slot(uint4 points) {
-    uint mixed = (points.x * 2654435769U + points.y * 2246822519U) ^ (points.z * 3266489917U + points.w * 668265263U);
-    return mixed ^ mixed >> 15;
-}
-
-INLINE void hash_pair(global const ts_contact_pair *pairs, uint index, global uint *slots, uint mask) {
-    for (uint slot = first_slot(vload4(0, pairs[index].points)); atomic_cmpxchg(slots + (slot & mask), 0, index + 1);)
-        slot++;
-}
-
-/* The pairs that a search knows of: those that friction has anchored, or all of the list that it extends. */
-typedef struct {
-    global const ts_contact_pair *pairs;
-    global const uint *slots;
-    uint mask;
-    bool extends;
-} Known;
-
-/* Or NULL. */
-INLINE global const ts_contact_pair *look_up(const Known *known, uint4 points) {
-    for (uint slot = first_slot(points), entry; known->mask && (entry = known->slots[slot & known->mask]); slot++) {
-        if (all(vload4(0, known->pairs[entry - 1].points) == points))
-            return known->pairs + entry - 1;
-    }
-    return 0;
-}
 
 /* The array with the points where their predicted paths have them now. */
 INLINE uint planned_array(bool extends) {
@@ -77,7 +49,7 @@ INLINE uint find_meeting(const Surfaces *all, uint first, uint second, uint lane
         if (holder == 0 || holder == key)
             return place | (first < second ? 0 : TS_REVERSED);
     }
-    atomic_or(&all->counters->is_crowded, 1);
+    atomic_or(&all->counters->crowded, TS_CROWDED_MEETINGS);
     return TS_NO_INDEX;
 }
 
@@ -98,7 +70,7 @@ INLINE void consider(const Surfaces *all, const Known *known, bool are_edges, ui
     if (least > reach || pair.thickness == 0)
         return;
     const uint4 marked = points | (uint4)(are_edges ? TS_EDGE_PAIR : 0, 0, 0, 0);
-    global const ts_contact_pair *old = look_up(known, marked);
+    const uint old = look_up(all, known, marked);
     if (old && known->extends)
         return;
     const uint index = atomic_inc(&all->counters->pairs);
@@ -107,12 +79,11 @@ INLINE void consider(const Surfaces *all, const Known *known, bool are_edges, ui
     pair.meeting = is_self ? TS_NO_INDEX
                            : find_meeting(all, all->points[points.x].owner, all->points[points.w].owner,
                                           index & (all->counts.lanes - 1));
-    vstore4(marked, 0, pair.points);
-    listed_points(all)[index] = points;
+    listed_points(all)[index] = marked;
     wakes_of(all)[index] = old || known->extends ? 0 : distance - pair.radius - reach;
     if (old) {
         pair.thickness = -pair.thickness;
-        vstore3(vload3(0, old->slip), 0, pair.slip);
+        vstore3(vload3(0, known->anchors[old - 1].slip), 0, pair.slip);
     }
     all->pairs[index] = pair;
 }
@@ -132,7 +103,7 @@ INLINE void consider_features(const Surfaces *all, Known known, bool is_start, u
         .most = is_bare(owner, other) ? thickness_bound(which >= 6, rest_thicknesses(all, ends), 0) : MAXFLOAT,
         .world = owner->world,
         .may_dent = owner->flags & TS_OWNER_CLOTH && other->flags & TS_OWNER_DEFORMS};
-    known.mask = is_start && world->inspection == TS_INSPECT_START ? 0 : known.mask;
+    known.slot_count = is_start && world->inspection == TS_INSPECT_START ? 0 : known.slot_count;
     consider(all, &known, which >= 6, ends, pair, owner == other);
 }
 

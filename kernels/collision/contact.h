@@ -69,7 +69,6 @@ enum {
 #define TS_EDGE_PAIR 0x80000000U /* in the first point */
 
 typedef struct TS_ALIGNED ts_contact_pair {
-    uint32_t points[4];
     float slip[3];   /* m, from where it stuck */
     float thickness; /* m: the nominal one; negative while the pair is anchored */
     float radius, friction;
@@ -81,8 +80,15 @@ typedef struct TS_ALIGNED ts_contact_pair {
     uint32_t padding;
 } ts_contact_pair;
 
-/* Behind a list of pairs lie the arrays of collision/sleep.h, which take so many bytes for each. */
+/* Behind a list of pairs lie their points and the other arrays of collision/sleep.h, which take so many bytes each. */
 enum { TS_SLEEP_BYTES = 24 };
+
+/* What outlives a list, of a pair that friction holds. */
+typedef struct TS_ALIGNED ts_anchor {
+    uint32_t points[4];
+    float slip[3];
+    uint32_t padding;
+} ts_anchor;
 
 #define TS_REVERSED 0x80000000U /* its first feature is the later owner's */
 
@@ -147,9 +153,9 @@ typedef struct ts_contact_counters {
     uint32_t paused;   /* 1 + the period of the pass that found the list of pairs stale, or 0 */
     uint32_t paused_segment;
     uint32_t crossings; /* between faces, that an inspection could part */
-    uint32_t listed;    /* anchored pairs that are kept for the next interval */
+    uint32_t listed;    /* anchors for the next list; maybe more than there is room for */
     uint32_t has_stalled;
-    uint32_t is_crowded;                       /* the table of meetings is full */
+    uint32_t crowded;                          /* TS_CROWDED_ */
     uint32_t is_sorted;                        /* by the host, in its copy */
     uint32_t hashed;                           /* pairs that are in the list's hash table */
     uint32_t renewed;                          /* faces that were searched for again since the list began */
@@ -159,6 +165,8 @@ typedef struct ts_contact_counters {
 #define TS_UNLISTED_PUSH 0x80000000U /* in `pushes`: some work-item holds a push that is not in the list */
 
 enum { TS_SPENT_MARGIN = 1, TS_SPENT_HORIZON = 2 };
+/* What found no room. The interval is then redone with more. */
+enum { TS_CROWDED_MEETINGS = 1, TS_CROWDED_TOUCHES = 2 };
 enum {
     TS_CONTACT_TOUCHED = 1,   /* some pair pushed */
     TS_CONTACT_BUSY = 2,      /* the period should grow by only about a third */
@@ -188,7 +196,8 @@ typedef struct ts_contact_sizes {
     uint32_t points, faces, worlds;
     uint32_t most_owners; /* in one world */
     uint32_t lanes, meetings;
-    uint32_t capacity;    /* of the lists of pairs */
+    uint32_t capacity;    /* of the list of pairs */
+    uint32_t touches;     /* the capacity of each list of pushes or anchors */
     uint32_t horizon;     /* periods that the pairs were found for */
     uint32_t tiers;       /* of the BVH's runs, that are searched */
     uint32_t queue;       /* entries in each queue of an extension */

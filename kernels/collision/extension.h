@@ -96,13 +96,14 @@ INLINE void meet_faces(const Surfaces *all, const Extension *with, uint phase, u
 
 INLINE void take_extension_phase(const Surfaces *all, const Extension *with, uint phase) {
     global ts_contact_counters *counters = all->counters;
-    const uint mask = 2 * all->counts.capacity - 1, last = ts_extension_phases(all->counts.tiers) - 1;
+    const uint slot_count = 2 * all->counts.capacity, last = ts_extension_phases(all->counts.tiers) - 1;
     if (phase == TS_EXTEND_POINTS) {
         const uint hashed = counters->hashed;
         FOR_SHARE_OF(index, (uint)TS_MOST_EXTENSION_PHASES) counters->queued[index] = 0;
         FOR_SHARE_OF(index, ts_renewal_count(all->counts)) * (global Box *)(with->renewals + index) = NO_BOX;
         FOR_SHARE_OF(index, all->counts.points) renew_point(all, with, index);
-        FOR_SHARE_OF(index, counters->pairs - hashed) hash_pair(all->pairs, hashed + index, with->slots, mask);
+        FOR_SHARE_OF(index, counters->pairs - hashed)
+        hash_pair(listed_points(all)[hashed + index], hashed + index, with->slots, slot_count);
         return;
     }
     if (phase == TS_EXTEND_LEAVES) {
@@ -119,7 +120,7 @@ INLINE void take_extension_phase(const Surfaces *all, const Extension *with, uin
         counters->queued[phase + 1] = queued;
     if (phase == last) {
         global const uint4 *faces = (global const uint4 *)with->faces;
-        const Known known = {all->pairs, with->slots, mask, true};
+        const Known known = {0, with->slots, slot_count, true};
         FOR_SHARE_OF(i, count)
         consider_features(all, known, false, faces[queue[i].x], faces[queue[i].y & ((1 << FEATURE_SHIFT) - 1)],
                           queue[i].y >> FEATURE_SHIFT);

@@ -152,11 +152,11 @@ INLINE void announce_push(const Surfaces *all, const float4 *frees, const float 
 
 /* Returns whether the pair, which is awake, pushes. At the end of an interval there is no step to correct. */
 INLINE bool touch_pair(const Surfaces *all, uint index, bool corrects, ts_push *push) {
-    const uint4 points = listed_points(all)[index];
+    const uint4 marked = listed_points(all)[index], points = unmarked(marked);
     const ts_contact_pair pair = all->pairs[index];
     const float nominal = fabs(pair.thickness);
     const uint world = pair.world, point[4] = {points.x, points.y, points.z, points.w};
-    Approach of = {.are_edges = pair.points[0] & TS_EDGE_PAIR, .nominal = nominal, .radius = pair.radius};
+    Approach of = {.are_edges = marked.x & TS_EDGE_PAIR, .nominal = nominal, .radius = pair.radius};
     float4 words[4], frees[4];
     float3 moves[4];
     float inverse_masses[4], paths = 0;

@@ -34,7 +34,7 @@ INLINE bool take_phase(const Surfaces *all, global ts_push *pushes, ts_pass pass
         return true;
     }
     if (phase == TS_PHASE_SHARE && items) {
-        FOR_SHARE_OF(index, items) share_push(all, pushes[index]);
+        FOR_SHARE_OF(index, listed_pushes(all, items)) share_push(all, pushes[index]);
         return true;
     }
     halt_failed_worlds(all);

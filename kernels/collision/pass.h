@@ -25,7 +25,16 @@ INLINE void halt_failed_worlds(const Surfaces *all) {
 }
 
 INLINE void list_push(const Surfaces *all, global ts_push *pushes, const ts_push *push) {
-    pushes[add_to(&all->counters->pushes, 1) & ~TS_UNLISTED_PUSH] = *push;
+    const uint place = add_to(&all->counters->pushes, 1) & ~TS_UNLISTED_PUSH;
+    if (place < all->counts.touches)
+        pushes[place] = *push;
+    else
+        atomic_or(&all->counters->crowded, TS_CROWDED_TOUCHES);
+}
+
+/* From their counter. */
+INLINE uint listed_pushes(const Surfaces *all, uint counter) {
+    return min(counter & ~TS_UNLISTED_PUSH, all->counts.touches);
 }
 
 #ifdef JOINED

@@ -16,7 +16,7 @@ kernel void foresee_paths(CONTACT_PARAMETERS, global float4 *spheres, global flo
     const uint index = get_global_id(0);
     end_pause(&all);
     if (index == 0)
-        counters->pairs = counters->hashed = counters->renewed =
+        counters->pairs = counters->listed = counters->hashed = counters->renewed =
             counters->queued[ts_extension_phases(counts.tiers) - 1] = 0;
     empty_slots(anchor_slots, anchor_slot_count);
     empty_slots(slots, slot_count);
@@ -58,32 +58,56 @@ kernel void find_sole_owners(CONTACT_PARAMETERS, global const Box *nodes, global
     sole_owners[index] = sole;
 }
 
-/* At the end of an interval. Appends anchored pairs: those of the worlds that are moving on, or else those of the
- * others. */
-kernel void list_anchors(CONTACT_PARAMETERS, global const ts_contact_pair *from, uint count,
-                         global ts_contact_pair *into, uint of_moving) {
-    const Surfaces all = SURFACES;
-    const uint index = get_global_id(0);
-    if (index >= count || from[index].thickness >= 0)
-        return;
-    global const ts_world_record *world = worlds + owner_of(&all, from[index].points[3])->world;
-    if ((world->steps > 0 && world->snapshot != TS_RESTORE) == of_moving)
-        into[atomic_inc(&counters->listed)] = from[index];
+/* The compact array spares most pairs a look. */
+INLINE bool is_anchored(const Surfaces *all, uint pair) {
+    return wakes_of(all)[pair] == 0 && all->pairs[pair].thickness < 0;
 }
 
-/* Hashes the anchored pairs among `count`. Unless they are the saved ones, it copies
- * them to the same places in `carried`, since the new list overwrites them. */
-kernel void index_anchors(CONTACT_PARAMETERS, global ts_contact_pair *carried, uint count, global uint *slots,
-                          uint mask, uint are_saved) {
+INLINE ts_anchor anchor_of(const Surfaces *all, uint pair) {
+    ts_anchor anchor = {.padding = 0};
+    vstore4(listed_points(all)[pair], 0, anchor.points);
+    vstore3(vload3(0, all->pairs[pair].slip), 0, anchor.slip);
+    return anchor;
+}
+
+/* Returns its place, which is beyond the room if it found none. */
+INLINE uint list_anchor(const Surfaces *all, ts_anchor anchor, global ts_anchor *list) {
+    const uint place = atomic_inc(&all->counters->listed);
+    if (place < all->counts.touches)
+        list[place] = anchor;
+    return place;
+}
+
+INLINE bool moves_on(const Surfaces *all, uint point) {
+    global const ts_world_record *world = all->view.world + owner_of(all, point)->world;
+    return world->steps > 0 && world->snapshot != TS_RESTORE;
+}
+
+/* The anchors that the next interval starts with: the list's for the worlds that move on, and the saved ones for the
+ * others. */
+kernel void list_anchors(CONTACT_PARAMETERS, uint pair_count, global const ts_anchor *saved, uint saved_count,
+                         global ts_anchor *carried) {
+    const Surfaces all = SURFACES;
     const uint index = get_global_id(0);
-    if (index >= count)
+    if (index < pair_count && is_anchored(&all, index) && moves_on(&all, listed_points(&all)[index].w))
+        list_anchor(&all, anchor_of(&all, index), carried);
+    if (index < saved_count && !moves_on(&all, saved[index].points[3]))
+        list_anchor(&all, saved[index], carried);
+}
+
+/* Hashes `count` saved anchors. Or else hashes those of `count` pairs, and copies them from the list, which the next
+ * overwrites. */
+kernel void index_anchors(CONTACT_PARAMETERS, global ts_anchor *anchors, uint count, global uint *slots,
+                          uint slot_count, uint are_saved) {
+    const Surfaces all = SURFACES;
+    const uint index = get_global_id(0);
+    if (index >= count || !(are_saved || is_anchored(&all, index)))
         return;
-    const ts_contact_pair pair = (are_saved ? carried : pairs)[index];
-    if (pair.thickness >= 0)
-        return;
-    if (!are_saved)
-        carried[index] = pair;
-    hash_pair(are_saved ? carried : pairs, index, slots, mask);
+    const uint place = are_saved ? index : list_anchor(&all, anchor_of(&all, index), anchors);
+    if (place < counts.touches)
+        hash_pair(points_of_anchor(anchors + place), place, slots, slot_count);
+    else
+        atomic_or(&counters->crowded, TS_CROWDED_TOUCHES);
 }
 
 /* Saves or restores each point's cushion and depenetration state, and zeroes its sums. */
@@ -106,6 +130,8 @@ kernel void begin_points(CONTACT_PARAMETERS) {
 kernel void end_points(CONTACT_PARAMETERS) {
     const Surfaces all = SURFACES;
     const uint index = get_global_id(0);
+    if (index == 0)
+        counters->listed = 0;
     if (index >= counts.points)
         return;
     const uint world = owner_of(&all, index)->world;

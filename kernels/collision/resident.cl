@@ -184,7 +184,7 @@ INLINE bool finish_pass(const Surfaces *all, global ts_push *pushes, uint pair_c
     const uint point = memo->points[get_local_id(0)], listed = memo->seen.pushes;
     const uint weight = listed && point != TS_NO_INDEX ? weight_on(all, point) : 0;
     if (listed) {
-        share_pushes(all, pushes, listed & ~TS_UNLISTED_PUSH, has_push, push);
+        share_pushes(all, pushes, listed_pushes(all, listed), has_push, push);
         if (!all_arrive(all->counters, &memo->seen, false))
             return false;
     }

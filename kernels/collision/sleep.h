@@ -2,11 +2,16 @@
  * checks them all, so what that takes is in compact arrays of its own, behind the list. */
 #include "kernels/collision/points.h"
 
-/* Without TS_EDGE_PAIR. */
+/* With TS_EDGE_PAIR. */
 INLINE global uint4 *listed_points(const Surfaces *all) {
     return (global uint4 *)(all->pairs + all->counts.capacity);
 }
 
+INLINE uint4 unmarked(uint4 points) {
+    return (uint4)(points.x & ~TS_EDGE_PAIR, points.yzw);
+}
+
+/* An anchored pair's is 0. */
 INLINE global float *wakes_of(const Surfaces *all) {
     return (global float *)(listed_points(all) + all->counts.capacity);
 }
@@ -21,7 +26,7 @@ INLINE float reach_of(const Surfaces *all, uint point) {
 }
 
 INLINE bool is_awake(const Surfaces *all, uint pair) {
-    const uint4 points = listed_points(all)[pair];
+    const uint4 points = unmarked(listed_points(all)[pair]);
     const float wake = wakes_of(all)[pair];
     return !(reach_of(all, points.x) + reach_of(all, points.y) + reach_of(all, points.z) + reach_of(all, points.w) <
              wake);

@@ -38,7 +38,7 @@ static ts_status foresee_paths(ts_contact *contact, uint32_t anchor_slots, ts_er
     const uint32_t slots = 2 * contact->counts.capacity, items = slots / SLOTS_FOR_AN_ITEM;
     TS_TRY(TS_CONTACT_LAUNCH(contact, TS_FORESEE_PATHS, contact->counts.points > items ? contact->counts.points : items,
                              error, TS_ARG(contact->buffers.spheres), TS_ARG(contact->buffers.sweeps),
-                             TS_ARG(contact->lists.anchor_slots), TS_ARG(anchor_slots), TS_ARG(contact->lists.slots),
+                             TS_ARG(contact->touches.anchor_slots), TS_ARG(anchor_slots), TS_ARG(contact->list.slots),
                              TS_ARG(slots)));
     return keep_bvh_tight(contact, error);
 }
@@ -49,31 +49,31 @@ ts_status ts_contact_foresee(ts_contact *contact, ts_error *error) {
     return ts_bvh_refit(&contact->bvh, error);
 }
 
+static const cl_mem *known_anchors(const ts_contact *contact) {
+    return contact->is_first_list ? &contact->touches.saved : &contact->touches.carried;
+}
+
 static ts_status run_broad_phase(ts_contact *contact, ts_error *error) {
-    const ts_pair_lists *lists = &contact->lists;
-    return TS_CONTACT_LAUNCH(contact, TS_FIND_PAIRS, contact->counts.faces, error, TS_ARG(contact->bvh.nodes),
-                             TS_ARG(contact->bvh.faces), TS_ARG(contact->buffers.sole_owners),
-                             TS_ARG(contact->bvh.starts),
-                             TS_ARG(*(contact->is_first_list ? &lists->saved : &lists->carried)),
-                             TS_ARG(lists->anchor_slots), TS_ARG(contact->anchor_mask), TS_ARG(contact->is_first_list));
+    return TS_CONTACT_LAUNCH(
+        contact, TS_FIND_PAIRS, contact->counts.faces, error, TS_ARG(contact->bvh.nodes), TS_ARG(contact->bvh.faces),
+        TS_ARG(contact->buffers.sole_owners), TS_ARG(contact->bvh.starts), TS_ARG(*known_anchors(contact)),
+        TS_ARG(contact->touches.anchor_slots), TS_ARG(contact->anchor_slots), TS_ARG(contact->is_first_list));
 }
 
 ts_status ts_contact_begin_find(ts_contact *contact, ts_pass pass, ts_error *error) {
-    const ts_pair_lists *lists = &contact->lists;
     const bool is_start = pass.kind == TS_PASS_PLACE;
-    const uint32_t pairs = contact->report->pairs, capacity = contact->counts.capacity;
-    const uint32_t most = is_start ? contact->saved_count : pairs < capacity ? pairs : capacity;
+    const uint32_t pairs = contact->report->pairs, most = is_start ? contact->saved_count : ts_listed_pairs(contact);
     if (!is_start)
         ts_contact_review_horizon(contact);
     ts_contact_choose_horizon(contact, pass);
     contact->is_first_list = is_start;
-    for (contact->anchor_mask = most ? 1 : 0; most && contact->anchor_mask < 2 * most - 1;)
-        contact->anchor_mask = 2 * contact->anchor_mask + 1;
-    TS_TRY(foresee_paths(contact, most ? contact->anchor_mask + 1 : 0, error));
-    TS_TRY(TS_CONTACT_LAUNCH(
-        contact, TS_INDEX_ANCHORS, most, error, TS_ARG(*(is_start ? &lists->saved : &lists->carried)), TS_ARG(most),
-        TS_ARG(lists->anchor_slots), TS_ARG(contact->anchor_mask), TS_ARG(contact->is_first_list)));
-    TS_TRY(ts_contact_make_room(contact, pairs, error));
+    /* Most pairs that are looked up have no anchor, which a sparse table shows sooner. */
+    contact->anchor_slots = 2 * (2 * most < contact->counts.touches ? 2 * most : contact->counts.touches);
+    TS_TRY(foresee_paths(contact, contact->anchor_slots, error));
+    TS_TRY(TS_CONTACT_LAUNCH(contact, TS_INDEX_ANCHORS, most, error, TS_ARG(*known_anchors(contact)), TS_ARG(most),
+                             TS_ARG(contact->touches.anchor_slots), TS_ARG(contact->anchor_slots),
+                             TS_ARG(contact->is_first_list)));
+    TS_TRY(ts_contact_hold_pairs(contact, pairs, error));
     TS_TRY(contact->finders ? ts_bvh_refit_tiers(&contact->bvh, contact->counts.tiers, error)
                             : ts_bvh_refit(&contact->bvh, error));
     return run_broad_phase(contact, error);
@@ -81,7 +81,7 @@ ts_status ts_contact_begin_find(ts_contact *contact, ts_pass pass, ts_error *err
 
 ts_status ts_contact_grow_list(ts_contact *contact, ts_error *error) {
     while (contact->report->pairs > contact->counts.capacity) {
-        TS_TRY(ts_contact_make_room(contact, contact->report->pairs, error));
+        TS_TRY(ts_contact_hold_pairs(contact, contact->report->pairs, error));
         TS_TRY(ts_buffer_write(contact->store->device, contact->buffers.counters, offsetof(ts_contact_counters, pairs),
                                sizeof(uint32_t), &(uint32_t){0}, error));
         TS_TRY(run_broad_phase(contact, error));

@@ -15,7 +15,7 @@ enum { FACES_FOR_WIDE_MARGINS = 256, FACES_FOR_EARLY_RENEWAL = 1024 }; /* at mos
 /* A queue of an extension holds so many entries for each face, or else the search is begun anew. On a GPU that takes
  * launches, so it is worth extending all of a small scene. */
 enum { QUEUE_FOR_A_FACE = 4, SHORTEST_QUEUE = 1 << 10, SHORTEST_GPU_QUEUE = 1 << 18, LONGEST_QUEUE = 1 << 26 };
-enum { FIRST_FORESIGHT = 32, FEWEST_PAIRS = 256, GPU_LANES = 16, FINDERS = 128, MOST_PAIRS = 1 << 30 };
+enum { FIRST_FORESIGHT = 32, GPU_LANES = 16, FINDERS = 128 };
 
 static const struct {
     const char *file, *name;
@@ -43,7 +43,7 @@ static uint32_t power_of_two_from(size_t least) {
 static ts_status bind(const ts_contact *contact, cl_kernel kernel, ts_error *error) {
     return TS_KERNEL_SET(kernel, TS_STORE_ARGUMENTS, error, TS_ARG(contact->buffers.worlds),
                          TS_ARG(contact->buffers.owners), TS_ARG(contact->buffers.points),
-                         TS_ARG(contact->buffers.arrays), TS_ARG(contact->buffers.reach), TS_ARG(contact->lists.pairs),
+                         TS_ARG(contact->buffers.arrays), TS_ARG(contact->buffers.reach), TS_ARG(contact->list.pairs),
                          TS_ARG(contact->buffers.counters));
 }
 
@@ -54,7 +54,7 @@ static ts_status bind_extending(const ts_contact *contact, cl_kernel kernel, ts_
                          TS_ARG(contact->buffers.sole_owners), TS_ARG(contact->bvh.starts),
                          TS_ARG(contact->buffers.spheres), TS_ARG(contact->buffers.sweeps),
                          TS_ARG(contact->buffers.renewed), TS_ARG(contact->buffers.renewals),
-                         TS_ARG(contact->buffers.queues), TS_ARG(contact->lists.slots));
+                         TS_ARG(contact->buffers.queues), TS_ARG(contact->list.slots));
 }
 
 ts_status ts_contact_bind(const ts_contact *contact, ts_error *error) {
@@ -73,46 +73,6 @@ ts_status ts_contact_launch(ts_contact *contact, ts_contact_kernel kernel, size_
         return ts_kernel_launch_items(contact->store->device, contact->kernels[kernel], items, error);
     return ts_kernel_launch(contact->store->device, contact->kernels[kernel], (items + TS_BVH_FAN - 1) / TS_BVH_FAN,
                             contact->finders, error);
-}
-
-static ts_status make_lists(ts_pair_lists *lists, size_t pairs, const ts_pair_lists *old, size_t old_pairs,
-                            ts_error *error) {
-    ts_resources *resources = &lists->resources;
-    TS_TRY(ts_buffer_create(resources, pairs * (sizeof(ts_contact_pair) + TS_SLEEP_BYTES), NULL, &lists->pairs, error));
-    TS_TRY(ts_buffer_create(resources, pairs * sizeof(ts_push), NULL, &lists->pushes, error));
-    TS_TRY(ts_buffer_create(resources, pairs * sizeof(ts_contact_pair), NULL, &lists->carried, error));
-    TS_TRY(ts_buffer_create(resources, pairs * sizeof(ts_contact_pair), NULL, &lists->saved, error));
-    TS_TRY(ts_buffer_create(resources, 2 * pairs * sizeof(uint32_t), NULL, &lists->slots, error));
-    TS_TRY(ts_buffer_create(resources, 2 * pairs * sizeof(uint32_t), NULL, &lists->anchor_slots, error));
-    TS_TRY(ts_buffer_copy(resources->device, old->carried, lists->carried, old_pairs * sizeof(ts_contact_pair), error));
-    TS_TRY(ts_buffer_copy(resources->device, old->saved, lists->saved, old_pairs * sizeof(ts_contact_pair), error));
-    return ts_buffer_copy(resources->device, old->anchor_slots, lists->anchor_slots, 2 * old_pairs * sizeof(uint32_t),
-                          error);
-}
-
-ts_status ts_contact_make_room(ts_contact *contact, uint32_t pairs, ts_error *error) {
-    if (pairs <= contact->counts.capacity)
-        return TS_OK;
-    ts_pair_lists grown = {.resources.device = contact->store->device};
-    uint32_t capacity = power_of_two_from(pairs < MOST_PAIRS ? pairs : MOST_PAIRS);
-    ts_status status = pairs > capacity
-                           ? TS_FAIL(error, TS_DEVICE_FAILED, "a list holds at most %d", MOST_PAIRS)
-                           : make_lists(&grown, capacity, &contact->lists, contact->counts.capacity, error);
-    ts_resources_release(status == TS_OK ? &contact->lists.resources : &grown.resources);
-    TS_TRY_AT(status, error, "%u pairs of vertices, edges and faces are near each other, too many for the device",
-              pairs);
-    contact->lists = grown;
-    contact->counts.capacity = capacity;
-    return ts_contact_bind(contact, error);
-}
-
-ts_status ts_contact_make_report(ts_contact *contact, uint32_t meetings, ts_error *error) {
-    contact->counts.meetings = meetings;
-    void *report;
-    TS_TRY(ts_pinned_create(&contact->store->resources, ts_report_bytes(&contact->counts), &report, error));
-    contact->report = report;
-    return ts_buffer_create(&contact->store->resources, ts_report_bytes(&contact->counts), NULL,
-                            &contact->buffers.counters, error);
 }
 
 /* The broad phase in which a work-group searches together. Leaves `finders` at 0 if it cannot have so many items. */
@@ -191,7 +151,8 @@ ts_status ts_contact_create(ts_engine *engine, ts_contact **made, ts_error *erro
                             .store = store,
                             .foresight = FIRST_FORESIGHT,
                             .patience = 1,
-                            .lists.resources.device = store->device,
+                            .list.resources.device = store->device,
+                            .touches.resources.device = store->device,
                             .finds_on_bvh = UINT32_MAX};
     TS_TRY(ts_contact_tabulate(contact, &store->table_pool, &scratch, &faces, &starts, error));
     choose_margins(&store->device->info, &contact->counts);
@@ -221,8 +182,8 @@ ts_status ts_contact_create(ts_engine *engine, ts_contact **made, ts_error *erro
     *made = contact;
     engine->phases = (ts_contact_phases){contact, ts_contact_begin, ts_contact_take_periods, ts_contact_take_interval,
                                          ts_contact_end};
-    TS_TRY(ts_contact_make_report(contact, power_of_two_from(8 * owners * contact->counts.lanes), error));
-    return ts_contact_make_room(contact, FEWEST_PAIRS, error);
+    contact->counts.meetings = power_of_two_from(8 * owners * contact->counts.lanes);
+    return ts_contact_make_lists(contact, error);
 }
 
 ts_status ts_contact_take_parameters(ts_contact *contact, ts_error *error) {
@@ -239,13 +200,4 @@ ts_status ts_contact_take_parameters(ts_contact *contact, ts_error *error) {
     memcpy(contact->points, fresh.points, fresh.counts.points * sizeof *fresh.points);
     return ts_buffer_write(store->device, contact->buffers.points, 0, fresh.counts.points * sizeof *fresh.points,
                            fresh.points, error);
-}
-
-void ts_contact_release(ts_contact *contact) {
-    if (contact)
-        ts_resources_release(&contact->lists.resources);
-}
-
-size_t ts_contact_list_bytes(const ts_contact *contact) {
-    return contact ? contact->lists.resources.bytes : 0;
 }

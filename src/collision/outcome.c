@@ -20,7 +20,7 @@ bool ts_contact_add_outcome(const ts_contact *contact, const ts_world *world, ts
     outcome->work += (double)wide_at(news->work) / contact->worlds[index].per_work;
     outcome->trouble = news->trouble;
     outcome->halt |= contact->report->has_stalled ? TS_HALT_STALL : 0U;
-    return !contact->report->is_crowded;
+    return !contact->report->crowded;
 }
 
 static int by_bodies(const void *left, const void *right) {

@@ -39,12 +39,18 @@ typedef struct ts_deformer {
     uint32_t *point_of; /* 1 + the point of each of its mesh's vertices, or 0 */
 } ts_deformer;
 
-/* The buffers that grow with the number of pairs. */
-typedef struct ts_pair_lists {
+/* The buffers that grow with the pairs that are near, and those that grow with the far fewer that touch. */
+typedef struct ts_pair_list {
     ts_resources resources;
-    cl_mem pairs, pushes, carried, saved;
-    cl_mem slots, anchor_slots; /* hash tables */
-} ts_pair_lists;
+    cl_mem pairs, slots; /* the list, and its hash table */
+} ts_pair_list;
+
+typedef struct ts_touch_lists {
+    ts_resources resources;
+    cl_mem pushes;
+    cl_mem saved, carried; /* anchors: those that the interval started with, and those for the next list */
+    cl_mem anchor_slots;   /* a hash table */
+} ts_touch_lists;
 
 struct ts_contact {
     ts_engine *engine;
@@ -61,18 +67,20 @@ struct ts_contact {
     struct {
         cl_mem worlds, owners, points, arrays, reach, spheres, sweeps, sole_owners, renewed, renewals, queues, counters;
     } buffers;
-    ts_pair_lists lists;
+    ts_pair_list list;
+    ts_touch_lists touches;
     ts_bvh bvh;
     cl_kernel kernels[TS_CONTACT_KERNELS];
     bool is_joined;   /* work-groups can wait for each other */
     uint32_t finders; /* the work-items of a group that searches together; or 0 if each is by itself */
     cl_kernel steps;  /* takes steps and their passes in one launch; or NULL */
 
-    ts_contact_counters *report;         /* as last read; the worlds' news and the meetings follow it */
-    uint32_t saved_count;                /* anchors */
-    bool has_listed;                     /* those of the interval that has just ended, as if no world had to redo it */
-    uint32_t anchor_mask, is_first_list; /* of the last broad phase; the first of an interval takes the saved anchors */
-    uint32_t finds_on_bvh;               /* since it was checked, or UINT32_MAX before it is built */
+    ts_contact_counters *report; /* as last read; the worlds' news and the meetings follow it */
+    uint32_t saved_count;        /* anchors */
+    bool has_listed;             /* those of the interval that has just ended, as if no world had to redo it */
+    uint32_t anchor_slots,
+        is_first_list;     /* of the last broad phase; the first of an interval takes the saved anchors */
+    uint32_t finds_on_bvh; /* since it was checked, or UINT32_MAX before it is built */
     float built_spread;
     double foresight; /* steps that a list should last */
     uint32_t passes_on_list, passes_to_horizon;
@@ -93,9 +101,6 @@ ts_status ts_contact_deform(ts_contact *contact, ts_error *error);
 
 /* create.c */
 ts_status ts_contact_bind(const ts_contact *contact, ts_error *error);
-/* Makes the lists hold so many pairs, and keeps the anchors in them. */
-ts_status ts_contact_make_room(ts_contact *contact, uint32_t pairs, ts_error *error);
-ts_status ts_contact_make_report(ts_contact *contact, uint32_t meetings, ts_error *error);
 /* With the arguments that follow the common ones. */
 ts_status ts_contact_launch(ts_contact *contact, ts_contact_kernel kernel, size_t items, const ts_argument *arguments,
                             size_t count, ts_error *error);
@@ -103,6 +108,15 @@ ts_status ts_contact_launch(ts_contact *contact, ts_contact_kernel kernel, size_
 #define TS_CONTACT_LAUNCH(contact, kernel, items, error, ...)                                                          \
     ts_contact_launch(contact, kernel, items, (const ts_argument[]){__VA_ARGS__},                                      \
                       sizeof((const ts_argument[]){__VA_ARGS__}) / sizeof(ts_argument), error)
+
+/* lists.c */
+ts_status ts_contact_make_lists(ts_contact *contact, ts_error *error);
+/* A list that grows for so many loses its pairs. */
+ts_status ts_contact_hold_pairs(ts_contact *contact, uint32_t count, ts_error *error);
+/* Lists that grow for so many lose all but the saved anchors. */
+ts_status ts_contact_hold_touches(ts_contact *contact, uint32_t count, ts_error *error);
+/* Makes more room for what found none in the last interval. */
+ts_status ts_contact_relieve_crowding(ts_contact *contact, ts_error *error);
 
 /* passes.c */
 /* Of a kernel whose work-items share out the lists. */
@@ -146,6 +160,11 @@ void ts_contact_review_horizon(ts_contact *contact);
 static inline size_t ts_report_bytes(const ts_contact_sizes *counts) {
     return sizeof(ts_contact_counters) + counts->worlds * sizeof(ts_contact_news) +
            counts->meetings * sizeof(ts_meeting);
+}
+
+/* Of those that were found, as the counters were last read. */
+static inline uint32_t ts_listed_pairs(const ts_contact *contact) {
+    return contact->report->pairs < contact->counts.capacity ? contact->report->pairs : contact->counts.capacity;
 }
 
 static inline size_t ts_array_offset(const ts_contact *contact, uint32_t array) {

@@ -34,7 +34,7 @@ static ts_status launch_pass(ts_contact *contact, ts_pass pass, ts_error *error)
     const uint32_t last = pass.last_phase;
     for (; pass.first_phase <= last; pass.first_phase = pass.last_phase + 1) {
         pass.last_phase = takes_all ? last : pass.first_phase;
-        TS_TRY(TS_KERNEL_SET(contact->kernels[TS_TAKE_PASS], TS_PASS_ARGUMENT, error, TS_ARG(contact->lists.pushes),
+        TS_TRY(TS_KERNEL_SET(contact->kernels[TS_TAKE_PASS], TS_PASS_ARGUMENT, error, TS_ARG(contact->touches.pushes),
                              TS_ARG(pass)));
         TS_TRY(ts_contact_launch_sharing(contact, TS_TAKE_PASS, error));
     }
@@ -97,21 +97,10 @@ ts_status ts_contact_take_periods(ts_contact *contact, uint32_t segment, uint32_
     return TS_OK;
 }
 
-/* A lone world has either kind, for which there is room. */
-static uint32_t most_anchors(const ts_contact *contact) {
-    return contact->store->world_count > 1 ? contact->report->pairs + contact->saved_count : 0;
-}
-
-/* The anchors that the next interval starts with: the list's for the worlds that move on, and the saved ones for the
- * others. */
 static ts_status list_anchors(ts_contact *contact, ts_error *error) {
-    const ts_pair_lists *lists = &contact->lists;
-    const uint32_t pairs = contact->report->pairs, of_moving = true, of_others = false;
-    TS_TRY(TS_CONTACT_LAUNCH(contact, TS_LIST_ANCHORS, pairs, error, TS_ARG(lists->pairs), TS_ARG(pairs),
-                             TS_ARG(lists->carried), TS_ARG(of_moving)));
-    TS_TRY(ts_contact_make_room(contact, most_anchors(contact), error));
-    return TS_CONTACT_LAUNCH(contact, TS_LIST_ANCHORS, contact->saved_count, error, TS_ARG(lists->saved),
-                             TS_ARG(contact->saved_count), TS_ARG(lists->carried), TS_ARG(of_others));
+    const uint32_t pairs = ts_listed_pairs(contact), saved = contact->saved_count;
+    return TS_CONTACT_LAUNCH(contact, TS_LIST_ANCHORS, pairs > saved ? pairs : saved, error, TS_ARG(pairs),
+                             TS_ARG(contact->touches.saved), TS_ARG(saved), TS_ARG(contact->touches.carried));
 }
 
 ts_status ts_contact_end(ts_contact *contact, bool is_complete, ts_error *error) {
@@ -122,34 +111,36 @@ ts_status ts_contact_end(ts_contact *contact, bool is_complete, ts_error *error)
     }
     ts_contact_review_horizon(contact);
     TS_TRY(ts_contact_launch(contact, TS_END_POINTS, contact->counts.points, NULL, 0, error));
-    /* Most intervals are kept, so this saves waiting for the device again. To make room would lose the list. */
-    contact->has_listed = is_complete && most_anchors(contact) <= contact->counts.capacity;
+    /* Most intervals are kept, so this saves waiting for the device again. */
+    contact->has_listed = is_complete;
     if (contact->has_listed)
         TS_TRY(list_anchors(contact, error));
     return ts_buffer_fetch(contact->store->device, contact->buffers.counters, ts_report_bytes(&contact->counts),
                            contact->report, error);
 }
 
+static ts_status list_anchors_again(ts_contact *contact, ts_error *error) {
+    TS_TRY(ts_buffer_write(contact->store->device, contact->buffers.counters, offsetof(ts_contact_counters, listed),
+                           sizeof(uint32_t), &(uint32_t){0}, error));
+    TS_TRY(list_anchors(contact, error));
+    return ts_contact_read_counters(contact, error);
+}
+
 ts_status ts_contact_conclude(ts_contact *contact, bool any_failed, ts_error *error) {
     if (!contact)
         return TS_OK;
-    ts_pair_lists *lists = &contact->lists;
-    const bool is_crowded = contact->report->is_crowded;
     if (any_failed)
         TS_TRY(ts_contact_launch(contact, TS_BEGIN_POINTS, contact->counts.points, NULL, 0, error));
-    if (any_failed || !contact->has_listed) {
-        TS_TRY(ts_buffer_write(contact->store->device, contact->buffers.counters, offsetof(ts_contact_counters, listed),
-                               sizeof(uint32_t), &(uint32_t){0}, error));
-        TS_TRY(list_anchors(contact, error));
-        TS_TRY(ts_contact_read_counters(contact, error));
+    if (any_failed || !contact->has_listed)
+        TS_TRY(list_anchors_again(contact, error));
+    if (contact->report->listed > contact->counts.touches) {
+        TS_TRY(ts_contact_hold_touches(contact, contact->report->listed, error));
+        TS_TRY(list_anchors_again(contact, error));
     }
     contact->has_listed = false;
-    cl_mem spare = lists->saved;
-    lists->saved = lists->carried;
-    lists->carried = spare;
+    cl_mem spare = contact->touches.saved;
+    contact->touches.saved = contact->touches.carried;
+    contact->touches.carried = spare;
     contact->saved_count = contact->report->listed;
-    if (!is_crowded)
-        return TS_OK;
-    TS_TRY(ts_contact_make_report(contact, 4 * contact->counts.meetings, error));
-    return ts_contact_bind(contact, error);
+    return ts_contact_relieve_crowding(contact, error);
 }

@@ -58,7 +58,7 @@ ts_status ts_contact_take_interval(ts_contact *contact, uint32_t segments, ts_er
         const ts_launch launch = {.segments = segments, .serial = engine->serial++, .first_tag = engine->next_tag + 1};
         engine->next_tag += most_steps(store);
         TS_TRY(TS_KERNEL_SET(contact->steps, TS_CONTACT_ARGUMENT - 1, error, TS_ARG(contact->counts)));
-        TS_TRY(TS_KERNEL_SET(contact->steps, TS_PASS_ARGUMENT, error, TS_ARG(contact->lists.pushes), TS_ARG(pass),
+        TS_TRY(TS_KERNEL_SET(contact->steps, TS_PASS_ARGUMENT, error, TS_ARG(contact->touches.pushes), TS_ARG(pass),
                              TS_ARG(launch)));
         TS_TRY(ts_kernel_launch(store->device, contact->steps, store->device->group_units, TS_JOINED_GROUP, error));
         TS_TRY(ts_contact_read_counters(contact, error));

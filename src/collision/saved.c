@@ -9,7 +9,7 @@ struct ts_contact_state {
     bool is_sorted; /* the anchors, by their last points and so by world */
     uint32_t point_count;
     cl_float4 *eases, *cushions;
-    ts_contact_pair *anchors;
+    ts_anchor *anchors;
     size_t anchor_count, anchor_capacity;
 };
 
@@ -34,7 +34,7 @@ static ts_status upload_array(const ts_contact *contact, uint32_t array, const c
                            ts_array_offset(contact, 1), placed, error);
 }
 
-static ts_contact_pair renumbered(ts_contact_pair anchor, const uint32_t *new_of) {
+static ts_anchor renumbered(ts_anchor anchor, const uint32_t *new_of) {
     for (int i = 0; i < 4; i++)
         anchor.points[i] = new_of[anchor.points[i] & ~TS_EDGE_PAIR] | (anchor.points[i] & TS_EDGE_PAIR);
     return anchor;
@@ -56,7 +56,7 @@ ts_status ts_contact_download(const ts_contact *contact, ts_pool *pool, ts_conta
     *state = kept;
     TS_TRY(download_array(contact, TS_POINT_EASE, kept->eases, error));
     TS_TRY(download_array(contact, TS_POINT_CUSHION, kept->cushions, error));
-    TS_TRY(ts_buffer_read(contact->store->device, contact->lists.saved, 0, kept->anchor_count * sizeof(ts_contact_pair),
+    TS_TRY(ts_buffer_read(contact->store->device, contact->touches.saved, 0, kept->anchor_count * sizeof(ts_anchor),
                           kept->anchors, error));
     TS_SCRATCH(scratch);
     uint32_t *numbers;
@@ -76,16 +76,16 @@ ts_status ts_contact_upload(ts_contact *contact, const ts_contact_state *state, 
             contact->store->worlds[i].progress.inspection = TS_INSPECT_START;
         return TS_OK;
     }
-    TS_TRY(ts_contact_make_room(contact, (uint32_t)state->anchor_count, error));
+    TS_TRY(ts_contact_hold_touches(contact, (uint32_t)state->anchor_count, error));
     contact->saved_count = (uint32_t)state->anchor_count;
     TS_TRY(upload_array(contact, TS_POINT_EASE, state->eases, error));
     TS_TRY(upload_array(contact, TS_POINT_CUSHION, state->cushions, error));
     TS_SCRATCH(scratch);
-    ts_contact_pair *anchors;
+    ts_anchor *anchors;
     TS_NEW(&scratch, anchors, state->anchor_count, error);
     for (size_t i = 0; i < state->anchor_count; i++)
         anchors[i] = renumbered(state->anchors[i], contact->places);
-    return ts_buffer_write(contact->store->device, contact->lists.saved, 0, state->anchor_count * sizeof *anchors,
+    return ts_buffer_write(contact->store->device, contact->touches.saved, 0, state->anchor_count * sizeof *anchors,
                            anchors, error);
 }
 
@@ -99,7 +99,7 @@ void ts_contact_forget(const ts_contact *contact, ts_contact_state *state, ts_wo
             state->eases[point] = state->cushions[point] = (cl_float4){0};
     }
     size_t kept = 0;
-    for (const ts_contact_pair *anchor = state->anchors; anchor != state->anchors + state->anchor_count; anchor++) {
+    for (const ts_anchor *anchor = state->anchors; anchor != state->anchors + state->anchor_count; anchor++) {
         const size_t in_range = contact->owners[contact->points[anchor->points[3]].owner].world - worlds.first;
         if (in_range >= worlds.count || (worlds.chosen && !worlds.chosen[in_range]))
             state->anchors[kept++] = *anchor;
@@ -108,7 +108,7 @@ void ts_contact_forget(const ts_contact *contact, ts_contact_state *state, ts_wo
 }
 
 static int by_points(const void *left, const void *right) {
-    const ts_contact_pair *a = left, *b = right;
+    const ts_anchor *a = left, *b = right;
     int i = 3;
     while (i > 0 && a->points[i] == b->points[i])
         i--;
@@ -170,7 +170,7 @@ static ts_status list_points(const ts_contact *contact, size_t index, bool is_sk
     return TS_OK;
 }
 
-static void archive_anchor(ts_archive *archive, const point_list *list, ts_contact_pair *anchor) {
+static void archive_anchor(ts_archive *archive, const point_list *list, ts_anchor *anchor) {
     for (int i = 0; i < 4; i++) {
         uint32_t point = anchor->points[i] - list->first;
         TS_ARCHIVE(archive, point);
@@ -179,7 +179,6 @@ static void archive_anchor(ts_archive *archive, const point_list *list, ts_conta
             anchor->points[i] = list->points[point - flag] + flag;
     }
     TS_ARCHIVE(archive, anchor->slip);
-    anchor->thickness = -1;
 }
 
 /* What SURF has beyond SKIN. */
@@ -234,7 +233,7 @@ ts_status ts_contact_archive(const ts_contact *contact, ts_archive *archive, ts_
     for (size_t i = first; i - first < count && ts_archive_require(archive, true); i++) {
         TS_RESERVE(state->pool, state->anchors, state->anchor_capacity, i + 1, error);
         if (archive->is_reading)
-            state->anchors[state->anchor_count++] = (ts_contact_pair){0};
+            state->anchors[state->anchor_count++] = (ts_anchor){0};
         archive_anchor(archive, &list, &state->anchors[i]);
     }
     TS_TRY(archive_exchanges(archive, world, error));

@@ -84,7 +84,7 @@ static void whether_lists_are_extended_or_not(void **state) {
     check_same(failing, 0, extending);
 }
 
-/* A new engine has the smallest lists, so they overflow and grow. Its points may be in another order. */
+/* Small lists overflow and grow. A new engine's points may be in another order. */
 static void through_new_engines_and_full_tables(void **state) {
     (void)state;
     ts_sim *sim = start(crumple("auto"));
@@ -96,11 +96,43 @@ static void through_new_engines_and_full_tables(void **state) {
         assert_ok(ts_reassemble(sim, TS_KERNELS_AUTO, &test_error));
         have_points_moved |= sim->contact->places[40] != place;
         sim->contact->counts.meetings = 1;
+        sim->contact->counts.capacity = 256;
         run_frames(sim, 1);
         have_pairs_grown |= sim->contact->counts.capacity > 256;
         have_meetings_grown |= sim->contact->counts.meetings > 1;
     }
     assert_true(have_pairs_grown && have_meetings_grown && have_points_moved);
+    check_same(sim, 0, usual_run());
+}
+
+/* Each frame starts with no more room for pushes and anchors than its saved anchors take. */
+static void with_too_little_room_for_touches(void **state) {
+    (void)state;
+    const char *const kernels[] = {"fused", "resident"};
+    ts_sim *usual = usual_run();
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        ts_sim *sim = start(crumple(kernels[i]));
+        int growths = 0;
+        for (int frame = 0; frame < FRAMES; frame++) {
+            const uint32_t room = sim->contact->counts.touches = sim->contact->saved_count + 1;
+            sim->contact->foresight = frame % 2 ? 1 : 500;
+            run_frames(sim, 1);
+            growths += sim->contact->counts.touches > room;
+        }
+        assert_true(growths > FRAMES / 4);
+        check_same(sim, 0, usual);
+        assert_int_equal(sim->store.worlds->progress.retries, usual->store.worlds->progress.retries);
+    }
+}
+
+static void a_list_too_large_for_the_device_is_refused(void **state) {
+    (void)state;
+    const ts_scene *scene = crumple("auto");
+    ts_sim *sim = start_def(limited_device(1 << 28, 0, 0), sim_def(&scene, 1, (step_path){0}));
+    run_frames(sim, FRAMES / 2);
+    assert_fails(ts_contact_hold_pairs(sim->contact, 1 << 22, &test_error), TS_DEVICE_FAILED,
+                 "too many for the device");
+    run_frames(sim, FRAMES / 2);
     check_same(sim, 0, usual_run());
 }
 
@@ -123,7 +155,7 @@ static void a_flat_sheet_has_no_pairs(void **state) {
         ts_sim *sim =
             start(scene_of("bodies: [{sheet: {size: [1, 1], cells: [%d, %d]}, velocity: [3, 0, 0]}]", cells, cells));
         run_steps(sim, 3);
-        assert_int_equal(sim->contact->counts.capacity, 256);
+        assert_int_equal(sim->contact->report->pairs, 0);
     }
 }
 
@@ -159,6 +191,8 @@ int main(void) {
                                        staged_test(whenever_pairs_are_found),
                                        staged_test(whether_lists_are_extended_or_not),
                                        staged_test(through_new_engines_and_full_tables),
+                                       staged_test(with_too_little_room_for_touches),
+                                       staged_test(a_list_too_large_for_the_device_is_refused),
                                        staged_test(beside_other_worlds),
                                        staged_test(a_flat_sheet_has_no_pairs),
                                        staged_test(a_bvh_that_has_decayed_is_rebuilt),

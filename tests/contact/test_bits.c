@@ -125,6 +125,22 @@ static void with_too_little_room_for_touches(void **state) {
     }
 }
 
+/* A single step has fewer pushes than anchors, so the room runs out only when those are saved. */
+static void with_too_little_room_to_save_anchors(void **state) {
+    (void)state;
+    ts_sim *tight = usual_run(), *roomy = usual_run();
+    int growths = 0;
+    for (int step = 0; step < 100; step++) {
+        const uint32_t room = tight->contact->counts.touches = tight->contact->saved_count;
+        run_steps(tight, 1);
+        run_steps(roomy, 1);
+        assert_int_equal(tight->contact->saved_count, roomy->contact->saved_count);
+        growths += tight->contact->saved_count > room;
+    }
+    assert_true(growths > 0);
+    check_same(tight, 0, roomy);
+}
+
 static void a_list_too_large_for_the_device_is_refused(void **state) {
     (void)state;
     const ts_scene *scene = crumple("auto");
@@ -192,6 +208,7 @@ int main(void) {
                                        staged_test(whether_lists_are_extended_or_not),
                                        staged_test(through_new_engines_and_full_tables),
                                        staged_test(with_too_little_room_for_touches),
+                                       staged_test(with_too_little_room_to_save_anchors),
                                        staged_test(a_list_too_large_for_the_device_is_refused),
                                        staged_test(beside_other_worlds),
                                        staged_test(a_flat_sheet_has_no_pairs),

@@ -10,7 +10,7 @@ target_link_libraries(test_support PUBLIC tetspring PkgConfig::CMOCKA)
 
 # These spend most of their time in a compiler. They wait for `scripts/test --full`, but CI runs them too.
 set(compile_bound bench_contest contact_cloth device_self_test install_install joints_links physics_examples
-    physics_rounding solver_oclgrind solver_paths)
+    physics_properties physics_rounding solver_bits solver_oclgrind solver_paths)
 
 function(add_project_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

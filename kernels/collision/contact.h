@@ -80,7 +80,7 @@ typedef struct TS_ALIGNED ts_contact_pair {
     uint32_t padding;
 } ts_contact_pair;
 
-/* Behind a list of pairs lie their points and the other arrays of collision/sleep.h, which take so many bytes each. */
+/* Behind a list of pairs lie the arrays of collision/sleep.h, with their points. Each pair has so many bytes there. */
 enum { TS_SLEEP_BYTES = 24 };
 
 /* What outlives a list, of a pair that friction holds. */

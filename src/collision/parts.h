@@ -39,12 +39,13 @@ typedef struct ts_deformer {
     uint32_t *point_of; /* 1 + the point of each of its mesh's vertices, or 0 */
 } ts_deformer;
 
-/* The buffers that grow with the pairs that are near, and those that grow with the far fewer that touch. */
+/* The buffers that grow with the pairs that are near. */
 typedef struct ts_pair_list {
     ts_resources resources;
     cl_mem pairs, slots; /* the list, and its hash table */
 } ts_pair_list;
 
+/* Those that grow with the pairs that touch, which are far fewer. */
 typedef struct ts_touch_lists {
     ts_resources resources;
     cl_mem pushes;
@@ -78,9 +79,9 @@ struct ts_contact {
     ts_contact_counters *report; /* as last read; the worlds' news and the meetings follow it */
     uint32_t saved_count;        /* anchors */
     bool has_listed;             /* those of the interval that has just ended, as if no world had to redo it */
-    uint32_t anchor_slots,
-        is_first_list;     /* of the last broad phase; the first of an interval takes the saved anchors */
-    uint32_t finds_on_bvh; /* since it was checked, or UINT32_MAX before it is built */
+    uint32_t anchor_slots;       /* that the last broad phase used */
+    uint32_t is_first_list;      /* of its interval, which takes the saved anchors */
+    uint32_t finds_on_bvh;       /* since it was checked, or UINT32_MAX before it is built */
     float built_spread;
     double foresight; /* steps that a list should last */
     uint32_t passes_on_list, passes_to_horizon;

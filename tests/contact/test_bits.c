@@ -170,7 +170,9 @@ static void a_flat_sheet_has_no_pairs(void **state) {
     for (int cells = 32; cells <= 128; cells *= 2) {
         ts_sim *sim =
             start(scene_of("bodies: [{sheet: {size: [1, 1], cells: [%d, %d]}, velocity: [3, 0, 0]}]", cells, cells));
+        sim->contact->counts.capacity = 256;
         run_steps(sim, 3);
+        assert_int_equal(sim->contact->counts.capacity, 256);
         assert_int_equal(sim->contact->report->pairs, 0);
     }
 }

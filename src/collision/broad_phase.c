@@ -57,7 +57,7 @@ static ts_status run_broad_phase(ts_contact *contact, ts_error *error) {
     return TS_CONTACT_LAUNCH(
         contact, TS_FIND_PAIRS, contact->counts.faces, error, TS_ARG(contact->bvh.nodes), TS_ARG(contact->bvh.faces),
         TS_ARG(contact->buffers.sole_owners), TS_ARG(contact->bvh.starts), TS_ARG(*known_anchors(contact)),
-        TS_ARG(contact->touches.anchor_slots), TS_ARG(contact->anchor_slots), TS_ARG(contact->is_first_list));
+        TS_ARG(contact->touches.anchor_slots), TS_ARG(contact->anchor_slot_count), TS_ARG(contact->is_first_list));
 }
 
 ts_status ts_contact_begin_find(ts_contact *contact, ts_pass pass, ts_error *error) {
@@ -68,10 +68,10 @@ ts_status ts_contact_begin_find(ts_contact *contact, ts_pass pass, ts_error *err
     ts_contact_choose_horizon(contact, pass);
     contact->is_first_list = is_start;
     /* Most pairs that are looked up have no anchor, which a sparse table shows sooner. */
-    contact->anchor_slots = 2 * (2 * most < contact->counts.touches ? 2 * most : contact->counts.touches);
-    TS_TRY(foresee_paths(contact, contact->anchor_slots, error));
+    contact->anchor_slot_count = 2 * (2 * most < contact->counts.touches ? 2 * most : contact->counts.touches);
+    TS_TRY(foresee_paths(contact, contact->anchor_slot_count, error));
     TS_TRY(TS_CONTACT_LAUNCH(contact, TS_INDEX_ANCHORS, most, error, TS_ARG(*known_anchors(contact)), TS_ARG(most),
-                             TS_ARG(contact->touches.anchor_slots), TS_ARG(contact->anchor_slots),
+                             TS_ARG(contact->touches.anchor_slots), TS_ARG(contact->anchor_slot_count),
                              TS_ARG(contact->is_first_list)));
     TS_TRY(ts_contact_hold_pairs(contact, pairs, error));
     TS_TRY(contact->finders ? ts_bvh_refit_tiers(&contact->bvh, contact->counts.tiers, error)

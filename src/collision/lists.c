@@ -4,8 +4,12 @@
 /* To grow takes a GPU as long as many passes, so it starts with enough for a small scene. */
 enum { FIRST_ROOM = 1 << 8, FIRST_GPU_ROOM = 1 << 16, MOST_PAIRS = 1 << 30 };
 
-static uint32_t with_spare(uint32_t count) {
-    return count + count / 2 < MOST_PAIRS ? count + count / 2 : MOST_PAIRS;
+/* For so many, with some to spare. */
+static ts_status choose_capacity(uint32_t count, uint32_t *capacity, ts_error *error) {
+    if (count > MOST_PAIRS)
+        return TS_FAIL(error, TS_DEVICE_FAILED, "a list holds at most %d", MOST_PAIRS);
+    *capacity = count + count / 2 < MOST_PAIRS ? count + count / 2 : MOST_PAIRS;
+    return TS_OK;
 }
 
 static ts_status make_pair_list(ts_contact *contact, uint32_t capacity, ts_error *error) {
@@ -20,17 +24,20 @@ static ts_status make_pair_list(ts_contact *contact, uint32_t capacity, ts_error
 }
 
 /* The old list goes first, so the device never holds both. If the new one does not fit, one like the old comes back. */
-ts_status ts_contact_hold_pairs(ts_contact *contact, uint32_t count, ts_error *error) {
+static ts_status grow_pair_list(ts_contact *contact, uint32_t count, ts_error *error) {
     const uint32_t before = contact->counts.capacity;
-    if (count <= before)
-        return TS_OK;
-    const ts_status status = count > MOST_PAIRS
-                                 ? TS_FAIL(error, TS_DEVICE_FAILED, "a list holds at most %d", MOST_PAIRS)
-                                 : make_pair_list(contact, with_spare(count), error);
+    uint32_t capacity;
+    TS_TRY(choose_capacity(count, &capacity, error));
+    const ts_status status = make_pair_list(contact, capacity, error);
     if (status != TS_OK)
         TS_TRY(make_pair_list(contact, before, error));
-    TS_TRY_AT(status, error, "%u pairs of vertices, edges and faces are near each other, too many for the device",
-              count);
+    return status;
+}
+
+ts_status ts_contact_hold_pairs(ts_contact *contact, uint32_t count, ts_error *error) {
+    if (count > contact->counts.capacity)
+        TS_TRY_AT(grow_pair_list(contact, count, error), error,
+                  "%u pairs of vertices, edges and faces are near each other, too many for the device", count);
     return TS_OK;
 }
 
@@ -44,17 +51,22 @@ static ts_status make_touch_lists(const ts_contact *contact, size_t capacity, ts
                           contact->saved_count * sizeof(ts_anchor), error);
 }
 
-ts_status ts_contact_hold_touches(ts_contact *contact, uint32_t count, ts_error *error) {
-    if (count <= contact->counts.touches)
-        return TS_OK;
+static ts_status grow_touch_lists(ts_contact *contact, uint32_t count, ts_error *error) {
     ts_touch_lists grown = {.resources.device = contact->store->device};
-    const ts_status status = count > MOST_PAIRS
-                                 ? TS_FAIL(error, TS_DEVICE_FAILED, "a list holds at most %d", MOST_PAIRS)
-                                 : make_touch_lists(contact, with_spare(count), &grown, error);
+    uint32_t capacity;
+    TS_TRY(choose_capacity(count, &capacity, error));
+    const ts_status status = make_touch_lists(contact, capacity, &grown, error);
     ts_resources_release(status == TS_OK ? &contact->touches.resources : &grown.resources);
-    TS_TRY_AT(status, error, "too many pairs of vertices, edges and faces touch each other for the device");
+    TS_TRY(status);
     contact->touches = grown;
-    contact->counts.touches = with_spare(count);
+    contact->counts.touches = capacity;
+    return TS_OK;
+}
+
+ts_status ts_contact_hold_touches(ts_contact *contact, uint32_t count, ts_error *error) {
+    if (count > contact->counts.touches)
+        TS_TRY_AT(grow_touch_lists(contact, count, error), error,
+                  "too many pairs of vertices, edges and faces touch each other for the device");
     return TS_OK;
 }
 

@@ -78,8 +78,7 @@ struct ts_contact {
 
     ts_contact_counters *report; /* as last read; the worlds' news and the meetings follow it */
     uint32_t saved_count;        /* anchors */
-    bool has_listed;             /* those of the interval that has just ended, as if no world had to redo it */
-    uint32_t anchor_slots;       /* that the last broad phase used */
+    uint32_t anchor_slot_count;  /* that the last broad phase used */
     uint32_t is_first_list;      /* of its interval, which takes the saved anchors */
     uint32_t finds_on_bvh;       /* since it was checked, or UINT32_MAX before it is built */
     float built_spread;

@@ -111,9 +111,8 @@ ts_status ts_contact_end(ts_contact *contact, bool is_complete, ts_error *error)
     }
     ts_contact_review_horizon(contact);
     TS_TRY(ts_contact_launch(contact, TS_END_POINTS, contact->counts.points, NULL, 0, error));
-    /* Most intervals are kept, so this saves waiting for the device again. */
-    contact->has_listed = is_complete;
-    if (contact->has_listed)
+    /* Most intervals are kept, so this saves waiting for the device again. One that is not complete fails. */
+    if (is_complete)
         TS_TRY(list_anchors(contact, error));
     return ts_buffer_fetch(contact->store->device, contact->buffers.counters, ts_report_bytes(&contact->counts),
                            contact->report, error);
@@ -129,15 +128,14 @@ static ts_status list_anchors_again(ts_contact *contact, ts_error *error) {
 ts_status ts_contact_conclude(ts_contact *contact, bool any_failed, ts_error *error) {
     if (!contact)
         return TS_OK;
-    if (any_failed)
+    if (any_failed) {
         TS_TRY(ts_contact_launch(contact, TS_BEGIN_POINTS, contact->counts.points, NULL, 0, error));
-    if (any_failed || !contact->has_listed)
         TS_TRY(list_anchors_again(contact, error));
+    }
     if (contact->report->listed > contact->counts.touches) {
         TS_TRY(ts_contact_hold_touches(contact, contact->report->listed, error));
         TS_TRY(list_anchors_again(contact, error));
     }
-    contact->has_listed = false;
     cl_mem spare = contact->touches.saved;
     contact->touches.saved = contact->touches.carried;
     contact->touches.carried = spare;

@@ -198,6 +198,18 @@ void ts_pipeline_add(ts_pipeline *pipeline) {
     offer_and_unlock(pipeline);
 }
 
+bool ts_pipeline_drain(ts_pipeline *pipeline) {
+    pthread_mutex_lock(&pipeline->lock);
+    offer_and_unlock(pipeline);
+    pthread_cond_broadcast(&pipeline->has_work);
+    pthread_mutex_lock(&pipeline->lock);
+    while (pipeline->status == TS_OK && pipeline->committed < pipeline->added)
+        pthread_cond_wait(&pipeline->has_progressed, &pipeline->lock);
+    const bool is_drained = pipeline->committed == pipeline->added;
+    unlock(pipeline, NULL);
+    return is_drained;
+}
+
 bool ts_pipeline_has_milestone(ts_pipeline *pipeline) {
     pthread_mutex_lock(&pipeline->lock);
     const bool has_one = pipeline->milestone != NO_MILESTONE;

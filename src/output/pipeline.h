@@ -35,6 +35,8 @@ ts_status ts_pipeline_create(const ts_pipeline_def *def, ts_pipeline **pipeline,
 ts_status ts_pipeline_reserve(ts_pipeline *pipeline, ts_error *error);
 /* Adds the reserved item, whose slot the caller has filled. */
 void ts_pipeline_add(ts_pipeline *pipeline);
+/* Waits until all that was added is committed. Returns false if a failure came first. */
+bool ts_pipeline_drain(ts_pipeline *pipeline);
 /* Whether a milestone has been set and not yet passed. */
 bool ts_pipeline_has_milestone(ts_pipeline *pipeline);
 ts_status ts_pipeline_wait_for_milestone(ts_pipeline *pipeline, ts_error *error);

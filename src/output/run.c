@@ -102,7 +102,8 @@ static bool is_checkpoint_due(const job *run) {
         return false;
     if (interval > 0)
         return since >= interval;
-    return since >= USUAL_CHECKPOINT_SECONDS && !ts_pipeline_has_milestone(run->writer.pipeline) &&
+    return fmin(since, ts_clock() - run->summary.start) >= USUAL_CHECKPOINT_SECONDS &&
+           !ts_pipeline_has_milestone(run->writer.pipeline) &&
            since >= run->writer.checkpoint_seconds / MOST_CHECKPOINT_SHARE;
 }
 
@@ -180,6 +181,7 @@ static ts_status run_in_folder(job *run, ts_contents contents, ts_error *error) 
         if (!has_failed(status) && run->def.checkpoint_interval >= 0)
             status = worse(status, ts_writer_add_checkpoint(&run->writer, run->sim, error));
     }
+    ts_summary_note_state(&run->summary, run->sim);
     status = worse(status, ts_writer_end(&run->writer, error));
     ts_status ended = ts_summary_end(&run->summary, &run->folder, run->sim, run->writer.frames, status, error->message,
                                      has_failed(status) ? NULL : error);

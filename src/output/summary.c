@@ -95,15 +95,17 @@ static json_t *list_warnings(const ts_sim *sim) {
     return warnings;
 }
 
+void ts_summary_note_state(ts_summary *summary, ts_sim *sim) {
+    summary->has_hash = summary->part_size && ts_sim_get_hash(sim, 0, &summary->hash, NULL) == TS_OK;
+}
+
 /* What a failed device can no longer tell is null. */
 static json_t *describe_end(const ts_summary *summary, ts_sim *sim, uint64_t frames, ts_status outcome,
                             const char *cause) {
     ts_sim_info info;
     ts_world_info world;
-    uint64_t hash;
     ts_sim_get_info(sim, &info, sizeof info);
     bool has_world = ts_sim_get_world(sim, 0, &world, sizeof world, NULL) == TS_OK;
-    bool has_hash = ts_sim_get_hash(sim, 0, &hash, NULL) == TS_OK;
     return json_pack(
         "{s:s, s:o*, s:o, s:s, s:I, s:o?, s:o?, s:f, s:o?, s:o?, s:o?, s:o?, s:o?, s:f, s:o?, s:o*, s:o*, s:o}", //
         "status", status_word(outcome),                                                                          //
@@ -120,7 +122,7 @@ static json_t *describe_end(const ts_summary *summary, ts_sim *sim, uint64_t fra
         "mended", has_world ? json_integer((json_int_t)world.mended) : NULL,                                     //
         "tangled", has_world ? json_integer((json_int_t)world.tangled) : NULL,                                   //
         "wall_seconds", ts_clock() - summary->start,                                                             //
-        "state_hash", has_hash ? spell_hash(hash) : NULL,                                                        //
+        "state_hash", summary->has_hash ? spell_hash(summary->hash) : NULL,                                      //
         "residual", has_world && summary->settles ? json_real(world.residual) : NULL,                            //
         "at_rest", summary->settles ? json_boolean(outcome == TS_OK) : NULL,                                     //
         "warnings", list_warnings(sim));

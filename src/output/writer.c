@@ -216,6 +216,9 @@ ts_status ts_writer_add_checkpoint(ts_writer *writer, ts_sim *sim, ts_error *err
 ts_status ts_writer_end(ts_writer *writer, ts_error *error) {
     ts_status first = TS_OK;
     if (writer->pipeline) {
+        /* To free the ring takes about as long as the last checkpoint does to reach the disk. */
+        if (ts_pipeline_drain(writer->pipeline))
+            ts_ring_release(&writer->ring);
         first = ts_pipeline_end(writer->pipeline, error);
         discard_drafts(writer);
     }

@@ -68,7 +68,10 @@ static ts_status run(record *seen, size_t batch) {
     ts_pipeline *pipeline;
     seen->committed = FIRST;
     assert_ok(ts_pipeline_create(&def, &pipeline, &test_error));
-    const ts_status while_adding = add_items(pipeline, seen), status = ts_pipeline_end(pipeline, &test_error);
+    const ts_status while_adding = add_items(pipeline, seen);
+    if (seen->slots % 2) /* the others end with items still on their way */
+        assert_int_equal(ts_pipeline_drain(pipeline) && seen->committed == END, while_adding == TS_OK);
+    const ts_status status = ts_pipeline_end(pipeline, &test_error);
     assert_int_equal(while_adding, status); /* every failure here comes more than a ring before the end */
     assert_int_equal(seen->faults, 0);
     return status;

@@ -1,5 +1,6 @@
 /* The broad phase lists the contact pairs: it finds the faces whose boxes overlap, and tests their features. */
-#include "kernels/collision/candidates.h"
+#include "kernels/collision/anchors.h"
+#include "kernels/collision/renewal.h"
 
 INLINE bool is_searched(const Surfaces *all, uint world) {
     return all->view.world[world].steps > 0 && !((all->halts[2 * world] | all->halts[2 * world + 1]) & ~TS_HALT_PAUSE);
@@ -8,7 +9,29 @@ INLINE bool is_searched(const Surfaces *all, uint world) {
 /* `starts` has each world's first leaf. The tiers of runs are fitted, and without FINDERS the inner nodes too. */
 #define BROAD_PHASE_PARAMETERS                                                                                         \
     CONTACT_PARAMETERS, FACE_PARAMETERS, global const uint *starts, global const ts_anchor *carried,                   \
-        global const uint *slots, uint slot_count, uint is_start
+        global const uint *slots, uint is_start, uint occasion
+
+/* Indexes the anchors. With FINDERS it also fits the tiers of runs, in work-groups of a multiple of TS_BVH_FAN. Those
+ * above the first are empty, and each run widens the ones that hold it. */
+kernel void prepare_search(CONTACT_PARAMETERS, EXTENSION_PARAMETERS, global ts_anchor *anchors, uint saved_count,
+                           global uint *anchor_slots, uint is_start, uint occasion) {
+    const Surfaces all = SURFACES;
+    const bool is_needed = !is_needless(&all, occasion); /* PoCL 3.1 miscompiles a return before a barrier */
+#ifdef FINDERS
+    const Extension with = EXTENSION;
+    const uint leaf = get_global_id(0), count = is_needed ? counts.faces : 0;
+    if (leaf < count)
+        nodes[count + leaf] = fitted_leaf(nodes[count + leaf], face_of_leaf(&all, &with, leaf).xyz, spheres, sweeps);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (leaf < count && leaf % TS_BVH_FAN == 0 && counts.tiers) {
+        const Box run = joined_run(nodes[count + leaf], nodes + count, leaf + 1, min(leaf + TS_BVH_FAN, count));
+        nodes[ts_bvh_tier_start(count, 1) + leaf / TS_BVH_FAN] = run;
+        widen_tiers(&all, &with, 2, leaf, run, NO_BOX);
+    }
+#endif
+    if (is_needed)
+        index_anchors(&all, anchors, saved_count, is_start, anchor_slots);
+}
 
 #ifdef FINDERS
 #include "kernels/collision/run_search.h"
@@ -17,9 +40,13 @@ INLINE bool is_searched(const Surfaces *all, uint world) {
 
 /* A work-group searches for one run of leaves. The work is uneven: a face overlaps from none to hundreds of others, and
  * two faces own 0 to 15 feature pairs. So it queues both kinds of pair, and shares them out evenly. */
-kernel __attribute__((reqd_work_group_size(FINDERS, 1, 1))) void find_pairs(BROAD_PHASE_PARAMETERS) {
+#ifndef ON_NVIDIA /* which would then ignore its limit on registers */
+__attribute__((reqd_work_group_size(FINDERS, 1, 1)))
+#endif
+kernel void
+find_pairs(BROAD_PHASE_PARAMETERS) {
     const Surfaces all = SURFACES;
-    const Known anchors = {carried, slots, slot_count, false};
+    const Known anchors = {carried, slots, anchor_slot_count(&all), false};
     const uint item = get_local_id(0);
     local Search search;
     local uint4 corners[FINDERS][2];
@@ -27,7 +54,7 @@ kernel __attribute__((reqd_work_group_size(FINDERS, 1, 1))) void find_pairs(BROA
     local uint feature_count;
     if (item == 0)
         feature_count = 0;
-    begin_search(&all, FACE_ARGUMENTS, starts, counts.tiers, &search);
+    begin_search(&all, FACE_ARGUMENTS, starts, counts.tiers, !is_needless(&all, occasion), &search);
     for (uint done = 0, meetings; (meetings = search_on(&all, FACE_ARGUMENTS, counts.tiers, &search));) {
         for (uint first = 0; first < meetings; first += FINDERS) {
             Encounter met;
@@ -58,7 +85,7 @@ kernel __attribute__((reqd_work_group_size(FINDERS, 1, 1))) void find_pairs(BROA
 #else
 kernel void find_pairs(BROAD_PHASE_PARAMETERS) {
     const Surfaces all = SURFACES;
-    const Known anchors = {carried, slots, slot_count, false};
+    const Known anchors = {carried, slots, anchor_slot_count(&all), false};
     Walk walk;
     Encounter met;
     if (!begin_walk(&all, nodes, faces, get_global_id(0), &walk) || !is_searched(&all, walk.world))

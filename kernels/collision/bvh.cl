@@ -112,14 +112,6 @@ kernel void measure_gaps(global const Box *nodes, uint count, global const ts_fa
     gaps[index] = dot(gap, gap);
 }
 
-/* Four boxes at a time, so that their loads overlap. */
-TS_SHARED Box joined_run(Box box, global const Box *boxes, uint from, uint to) {
-    for (; from < to; from += 4)
-        box = box_around(box_around(box, box_around(boxes[from], boxes[min(from + 1, to - 1)])),
-                         box_around(boxes[min(from + 2, to - 1)], boxes[min(from + 3, to - 1)]));
-    return box;
-}
-
 /* Fits the next tier of runs from the one that has `count` boxes from `first` on. */
 kernel void fit_tier(global const uint *wanted, global Box *nodes, uint first, uint count) {
     uint index = get_global_id(0), from = index * TS_BVH_FAN;

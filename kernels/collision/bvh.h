@@ -69,6 +69,14 @@ TS_SHARED Box fitted_leaf(Box leaf, uint3 corners, global const float4 *points, 
     return box;
 }
 
+/* Four boxes at a time, so that their loads overlap. */
+TS_SHARED Box joined_run(Box box, global const Box *boxes, uint from, uint to) {
+    for (; from < to; from += 4)
+        box = box_around(box_around(box, box_around(boxes[from], boxes[min(from + 1, to - 1)])),
+                         box_around(boxes[min(from + 2, to - 1)], boxes[min(from + 3, to - 1)]));
+    return box;
+}
+
 /* One step of a stackless traversal: sets `node` to the next one to visit. Gives the triangle if `box` is a leaf that
  * the query overlaps, and else TS_BVH_END. */
 TS_SHARED uint pass_node(Box box, bool is_met, uint *node) {

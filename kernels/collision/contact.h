@@ -62,6 +62,9 @@ enum {
     TS_POINT_CUSHION, /* x: m added to its thickness.  y: what its pairs ask for.  z: x as saved.  w: its thickness when
                          its path was predicted */
     TS_POINT_PLANNED, /* while the list is extended: TS_POINT_WORD, had it kept to its path */
+    TS_POINT_GIST,    /* what each pass needs of its ts_point, in a third of the bytes: see collision/watch.h */
+    TS_POINT_HISTORY, /* x: periods since the list began, when its path did.  y: steps in each of them, or 0 before
+                         its first path.  z: m a step, by which it has lately strayed */
     TS_POINT_ARRAYS
 };
 
@@ -152,8 +155,14 @@ typedef struct ts_contact_counters {
     uint32_t pairs;    /* that were found; maybe more than there is room for */
     uint32_t paused;   /* 1 + the period of the pass that found the list of pairs stale, or 0 */
     uint32_t paused_segment;
+    uint32_t resumed;  /* `paused`, as it was when the list began */
+    uint32_t standing; /* of an interval whose steps and passes share launches */
+    uint32_t outgoing; /* pairs in the list before, whose anchors are yet to be carried over */
+    uint32_t most_pairs,
+        overflows;      /* of the interval's earlier lists: the longest, and those that an extension filled */
     uint32_t crossings; /* between faces, that an inspection could part */
-    uint32_t listed;    /* anchors for the next list; maybe more than there is room for */
+    uint32_t carried;   /* anchors, for the next list; maybe more than there is room for */
+    uint32_t listed;    /* the same for the next interval */
     uint32_t has_stalled;
     uint32_t crowded;                          /* TS_CROWDED_ */
     uint32_t is_sorted;                        /* by the host, in its copy */
@@ -164,6 +173,10 @@ typedef struct ts_contact_counters {
 
 #define TS_UNLISTED_PUSH 0x80000000U /* in `pushes`: some work-item holds a push that is not in the list */
 
+/* How the last such launch ended. It tells those that were queued behind it whether they are needed. */
+enum { TS_NOT_BEGUN, TS_AWAITS_LIST, TS_LACKS_PAIRS, TS_IS_THROUGH };
+/* When a list is found. The first two place the points, and the first also begins the interval. */
+enum { TS_LIST_AT_START, TS_LIST_AFTER_INSPECTION, TS_LIST_NOW, TS_LIST_IF_AWAITED };
 enum { TS_SPENT_MARGIN = 1, TS_SPENT_HORIZON = 2 };
 /* What found no room. The interval is then redone with more. */
 enum { TS_CROWDED_MEETINGS = 1, TS_CROWDED_TOUCHES = 2 };
@@ -209,13 +222,19 @@ TS_SHARED uint32_t ts_renewal_count(ts_contact_sizes counts) {
     return counts.faces / TS_BVH_FAN + counts.worlds;
 }
 
+TS_SHARED uint32_t ts_report_words(ts_contact_sizes counts) {
+    return (uint32_t)((sizeof(ts_contact_counters) + counts.worlds * sizeof(ts_contact_news) +
+                       counts.meetings * sizeof(ts_meeting)) /
+                      sizeof(uint32_t));
+}
+
 TS_SHARED bool ts_extension_overflowed(TS_GLOBAL const ts_contact_counters *counters, ts_contact_sizes counts) {
     return counters->queued[ts_extension_phases(counts.tiers) - 1] > counts.queue || counters->pairs > counts.capacity;
 }
 
 /* The work after one period. Each phase must end on the whole device before the next begins. */
 enum { TS_PHASE_WATCH, TS_PHASE_TOUCH, TS_PHASE_SHARE, TS_PHASE_APPLY, TS_PHASES };
-/* Besides those after a period, a pass may look at the end of an interval, or only place the points. */
+/* Besides those after a period, a pass may look at the end of an interval, or only place the points at its start. */
 enum { TS_PASS_STEP, TS_PASS_END, TS_PASS_PLACE };
 
 typedef struct ts_pass {

@@ -9,6 +9,11 @@ typedef struct {
     bool extends;
 } Known;
 
+/* Most pairs that are looked up have no anchor, which a sparse table shows sooner. */
+INLINE uint anchor_slot_count(const Surfaces *all) {
+    return 2 * all->counts.touches;
+}
+
 INLINE uint first_slot(uint4 points, uint slot_count) {
     return mul_hi((points.x * 2654435769U + points.y * 2246822519U) ^ (points.z * 3266489917U + points.w * 668265263U),
                   slot_count);

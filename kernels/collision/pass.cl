@@ -7,7 +7,7 @@ INLINE bool take_phase(const Surfaces *all, global ts_push *pushes, ts_pass pass
                        local uint *nearby) {
     global ts_contact_counters *counters = all->counters;
     if (phase == TS_PHASE_WATCH) {
-        if (counters->paused | counters->has_stalled)
+        if (is_held_up(all))
             return false;
         if (get_global_id(0) == 0)
             counters->pushes = 0;

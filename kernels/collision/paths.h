@@ -1,13 +1,19 @@
 /* The straight path that is predicted for a point, and the margin around it. Pairs are listed for those. */
 #include "kernels/collision/candidates.h"
 
-#define MOST_SWEEP 8.0f /* margins: how far a path may take a point from its world's centre of mass */
-#define ROUNDING 1e-6f  /* of a coordinate, after a few operations */
+#define MOST_SWEEP 8.0f     /* margins: how far a path may take a point from its world's centre of mass */
+#define MOST_WIDENING 2.4f  /* of its least margin */
+#define FEWEST_PERIODS 4.0f /* that its straying is averaged over */
+#define FADING 0.7f         /* of its straying, with each path */
+#define ROUNDING 1e-6f      /* of a coordinate, after a few operations */
+
+INLINE bool meets_itself(global const ts_owner *owner) {
+    return owner->flags & (TS_OWNER_SELF | TS_OWNER_CLOTH);
+}
 
 /* On a body that meets itself, a larger margin would pair up the neighbouring features of a flat surface. */
 INLINE float least_margin(const Surfaces *all, global const ts_owner *owner, float spacing, float thickness) {
-    return owner->flags & (TS_OWNER_SELF | TS_OWNER_CLOTH)
-               ? clamp(0.24f * spacing - 0.4f * thickness, 0.15f * spacing, 0.2f * spacing)
+    return meets_itself(owner) ? clamp(0.24f * spacing - 0.4f * thickness, 0.15f * spacing, 0.2f * spacing)
            : owner->flags & TS_OWNER_COLLIDER ? 0.2f * spacing
                                               : all->counts.wide_margin * spacing;
 }
@@ -53,6 +59,28 @@ INLINE float swerve_from(float3 drift, float3 aim, float4 moved) {
     return max(length3(aim - drift), length3(times_plus3(drift, -2 * (moved.w - floor(moved.w)), moved.xyz)));
 }
 
+/* For a period. */
+typedef struct {
+    float3 motion;
+    float straying;
+} Outlook;
+
+/* Learns from the path that a point has ended, and notes that it begins another. Much of its velocity is ringing, so
+ * its mean motion on that path counts as much. The few points that stray fastest decide how often the list must be
+ * extended, so they get wider margins. A path that it has left far behind, as when a state is set, teaches nothing. */
+INLINE Outlook outlook_of(const Surfaces *all, global const ts_owner *owner, uint index, float3 aim, float age) {
+    const float4 history = OF_POINT(all, TS_POINT_HISTORY, index), drift = OF_POINT(all, TS_POINT_DRIFT, index),
+                 strayed = OF_POINT(all, TS_POINT_STRAYED, index);
+    const float period = (float)max((uint)all->view.world[owner->world].period, 1U);
+    const float elapsed = strayed.w - history.x, off = length3(strayed.xyz);
+    const bool teaches = elapsed >= 1 && history.y > 0 && off < 2 * drift.w;
+    const float straying =
+        teaches ? max(off / (max(elapsed, FEWEST_PERIODS) * history.y), FADING * history.z) : history.z;
+    const float3 mean = (drift.xyz + strayed.xyz / elapsed) * (period / history.y);
+    OF_POINT(all, TS_POINT_HISTORY, index) = (float4)(age, period, straying, 0);
+    return (Outlook){teaches ? 0.5f * (aim + mean) : aim, straying * period};
+}
+
 /* Gives a point a path from now to the horizon, `age` periods after the list began. The BVH gets its swept bounds, in
  * a frame that moves with the world's centre of mass. */
 INLINE void foresee_point(const Surfaces *all, uint index, float3 nearby, float age, global float4 *spheres,
@@ -66,8 +94,11 @@ INLINE void foresee_point(const Surfaces *all, uint index, float3 nearby, float 
     const float skin =
         (max(word.w, 0.0f) + (SAFE_REACH + 1.0f / 256) * owner->thickness) * (world->has_collider ? 1 : 0.5f);
     const float periods = (float)all->counts.horizon - age;
-    const float room = least_margin(all, owner, all->points[index].spacing, owner->thickness);
-    const float3 own = (aim - common) * min(1.0f, MOST_SWEEP * room / (periods * length3(aim - common) + 1e-30f));
+    const Outlook outlook = outlook_of(all, owner, index, aim, age);
+    const float least = least_margin(all, owner, all->points[index].spacing, owner->thickness);
+    const float room = clamp((meets_itself(owner) ? 1 : 2) * outlook.straying * periods, least, MOST_WIDENING * least);
+    const float3 going = outlook.motion - common;
+    const float3 own = going * min(1.0f, MOST_SWEEP * room / (periods * length3(going) + 1e-30f));
     const float3 drift = common + own;
     const float margin = room + swerve_from(drift, aim, OF_POINT(all, TS_POINT_MOVED, index));
     const float range = free_range(all, owner, position - vload3(0, owner->origin)) - (periods + 2) * length3(drift);

@@ -94,6 +94,16 @@ INLINE void end_pause(const Surfaces *all) {
         all->halts[i] &= ~TS_HALT_PAUSE;
 }
 
+/* Whether a search for pairs was queued ahead in vain. */
+INLINE bool is_needless(const Surfaces *all, uint occasion) {
+    return occasion == TS_LIST_IF_AWAITED && all->counters->standing != TS_AWAITS_LIST;
+}
+
+/* Whether the host or a search must act before any pass. */
+INLINE bool is_held_up(const Surfaces *all) {
+    return all->counters->paused | all->counters->has_stalled | (all->counters->pairs > all->counts.capacity);
+}
+
 INLINE View view_of(const Surfaces *all, global const ts_owner *owner) {
     return view_at(all->view, owner->world, owner->body);
 }
@@ -144,13 +154,13 @@ typedef struct {
 } Place;
 
 /* With `is_taken`, the state is that after the step, and the place is where the step began. */
-INLINE Place place_of(const View *view, global const ts_owner *owner, const ts_point *point, uint step_index,
-                      bool is_taken) {
-    if (point->vertex != TS_NO_INDEX) {
+INLINE Place place_of(const View *view, global const ts_owner *owner, global const ts_point *point, uint vertex,
+                      uint step_index, bool is_taken) {
+    if (vertex != TS_NO_INDEX) {
         uint side = side_before(view->world, step_index + is_taken);
-        float3 velocity = as_float4(*in_array(view, TS_ARRAY_VELOCITY, side, point->vertex)).xyz;
-        ulong3 position = join_position(*in_array(view, TS_ARRAY_WORD, side, point->vertex),
-                                        *in_array(view, TS_ARRAY_ENDS, 0, point->vertex));
+        float3 velocity = as_float4(*in_array(view, TS_ARRAY_VELOCITY, side, vertex)).xyz;
+        ulong3 position =
+            join_position(*in_array(view, TS_ARRAY_WORD, side, vertex), *in_array(view, TS_ARRAY_ENDS, 0, vertex));
         return (Place){as_long3(is_taken ? position - stride_of(view, view->world->step, velocity) : position),
                        velocity};
     }

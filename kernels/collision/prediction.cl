@@ -1,37 +1,80 @@
-/* What comes before and after the broad phase: predicting the points' paths, and carrying friction anchors from one
- * list of pairs to the next. */
-#include "kernels/collision/paths.h"
+/* What comes before and after the broad phase: beginning an interval, predicting the points' paths, and ending the
+ * interval. Each launch costs a small scene as much as a pass, so these kernels each do several things. */
+#include "kernels/collision/anchors.h"
+#include "kernels/collision/renewal.h"
+#include "kernels/collision/watch.h"
 
 #define LONGEST_SOLE_RUN 512
 
-INLINE void empty_slots(global uint *slots, uint count) {
+INLINE void empty_words(global uint *words, uint count) {
     for (uint i = get_global_id(0); i < count; i += get_global_size(0))
-        slots[i] = 0;
+        words[i] = 0;
 }
 
-/* Begins a list, and predicts each point's path. Empties so many slots of the anchors' table and of the list's. */
-kernel void foresee_paths(CONTACT_PARAMETERS, global float4 *spheres, global float4 *sweeps, global uint *anchor_slots,
-                          uint anchor_slot_count, global uint *slots, uint slot_count) {
+/* Saves or restores a point's cushion and depenetration state, and zeroes its sums. */
+INLINE void begin_point(const Surfaces *all, uint index) {
+    const uint snapshot = all->view.world[owner_of(all, index)->world].snapshot;
+    const float4 cushion = OF_POINT(all, TS_POINT_CUSHION, index);
+    const float now = snapshot == TS_RESTORE ? cushion.z : cushion.x;
+    OF_POINT(all, TS_POINT_CUSHION, index) = (float4)(now, 0, snapshot == TS_SAVE ? now : cushion.z, cushion.w);
+    if (snapshot == TS_SAVE)
+        OF_POINT(all, TS_POINT_SAVED_EASE, index) = OF_POINT(all, TS_POINT_EASE, index);
+    if (snapshot == TS_RESTORE)
+        OF_POINT(all, TS_POINT_EASE, index) = OF_POINT(all, TS_POINT_SAVED_EASE, index);
+    OF_POINT(all, TS_POINT_GIVEN, index) = OF_POINT(all, TS_POINT_SUMS, index) = 0;
+}
+
+/* Notes what is still needed of the list before, and empties it. */
+INLINE void retire_list(const Surfaces *all) {
+    global ts_contact_counters *counters = all->counters;
+    counters->resumed = counters->paused;
+    counters->outgoing = min(counters->pairs, all->counts.capacity);
+    counters->most_pairs = max(counters->most_pairs, counters->pairs);
+    counters->overflows += ts_extension_overflowed(counters, all->counts);
+    counters->pairs = counters->carried = counters->hashed = counters->renewed =
+        counters->queued[ts_extension_phases(all->counts.tiers) - 1] = 0;
+}
+
+INLINE void foresee_afresh(const Surfaces *all, const Extension *with, uint index) {
+    global const ts_owner *owner = owner_of(all, index);
+    const View view = view_of(all, owner);
+    const float4 moved = OF_POINT(all, TS_POINT_MOVED, index);
+    const long3 near =
+        place_of(&view, owner, all->points + index, all->points[index].vertex, (uint)moved.w ^ view.world->side, false)
+            .position;
+    foresee_point(all, index, convert_float3(near) * finest_length(&view) + vload3(0, owner->origin), 0, with->spheres,
+                  with->sweeps);
+    OF_POINT(all, TS_POINT_AIM, index).w = 0;
+    all->reach[index] =
+        all->reach[index] < 0 ? -INFINITY : max(length3(OF_POINT(all, TS_POINT_AIM, index).xyz), length3(moved.xyz));
+}
+
+/* Begins a list, and predicts each point's path. `occasion` is a TS_LIST_. */
+kernel void foresee_paths(CONTACT_PARAMETERS, EXTENSION_PARAMETERS, global uint *anchor_slots, uint occasion) {
     const Surfaces all = SURFACES;
+    const Extension with = EXTENSION;
     const uint index = get_global_id(0);
+    if (is_needless(&all, occasion))
+        return;
+    if (occasion == TS_LIST_AT_START)
+        empty_words((global uint *)counters, ts_report_words(counts));
+    else if (index == 0)
+        retire_list(&all);
     end_pause(&all);
-    if (index == 0)
-        counters->pairs = counters->listed = counters->hashed = counters->renewed =
-            counters->queued[ts_extension_phases(counts.tiers) - 1] = 0;
-    empty_slots(anchor_slots, anchor_slot_count);
-    empty_slots(slots, slot_count);
+    empty_words(anchor_slots, anchor_slot_count(&all));
+    empty_words(slots, 2 * counts.capacity);
+    for (uint box = ts_bvh_tier_start(counts.faces, 2) + index; box < ts_bvh_tier_start(counts.faces, counts.tiers + 1);
+         box += get_global_size(0))
+        nodes[box] = NO_BOX;
     if (index >= counts.points)
         return;
-    const ts_point point = points[index];
-    global const ts_owner *owner = owners + point.owner;
-    const View view = view_of(&all, owner);
-    const float4 moved = OF_POINT(&all, TS_POINT_MOVED, index);
-    const long3 near = place_of(&view, owner, &point, (uint)moved.w ^ view.world->side, false).position;
-    foresee_point(&all, index, convert_float3(near) * finest_length(&view) + vload3(0, owner->origin), 0, spheres,
-                  sweeps);
-    OF_POINT(&all, TS_POINT_AIM, index).w = 0;
-    reach[index] =
-        reach[index] < 0 ? -INFINITY : max(length3(OF_POINT(&all, TS_POINT_AIM, index).xyz), length3(moved.xyz));
+    if (occasion == TS_LIST_AT_START)
+        begin_point(&all, index);
+    if (occasion <= TS_LIST_AFTER_INSPECTION) {
+        note_gist(&all, index);
+        watch_point(&all, index, (ts_pass){.kind = TS_PASS_PLACE});
+    }
+    foresee_afresh(&all, &with, index);
 }
 
 /* After the BVH was built. An inner node's `ranges` are its leaves. */
@@ -58,84 +101,27 @@ kernel void find_sole_owners(CONTACT_PARAMETERS, global const Box *nodes, global
     sole_owners[index] = sole;
 }
 
-/* The compact array spares most pairs a look. */
-INLINE bool is_anchored(const Surfaces *all, uint pair) {
-    return wakes_of(all)[pair] == 0 && all->pairs[pair].thickness < 0;
-}
-
-INLINE ts_anchor anchor_of(const Surfaces *all, uint pair) {
-    ts_anchor anchor = {.padding = 0};
-    vstore4(listed_points(all)[pair], 0, anchor.points);
-    vstore3(vload3(0, all->pairs[pair].slip), 0, anchor.slip);
-    return anchor;
-}
-
-/* Returns its place, which is beyond the room if it found none. */
-INLINE uint list_anchor(const Surfaces *all, ts_anchor anchor, global ts_anchor *list) {
-    const uint place = atomic_inc(&all->counters->listed);
-    if (place < all->counts.touches)
-        list[place] = anchor;
-    return place;
-}
-
-INLINE bool moves_on(const Surfaces *all, uint point) {
-    global const ts_world_record *world = all->view.world + owner_of(all, point)->world;
-    return world->steps > 0 && world->snapshot != TS_RESTORE;
-}
-
-/* The anchors that the next interval starts with: the list's for the worlds that move on, and the saved ones for the
- * others. */
-kernel void list_anchors(CONTACT_PARAMETERS, uint pair_count, global const ts_anchor *saved, uint saved_count,
+/* Reports the points' work and tangles, and saves the anchors. */
+kernel void end_interval(CONTACT_PARAMETERS, global const ts_anchor *saved, uint saved_count,
                          global ts_anchor *carried) {
     const Surfaces all = SURFACES;
     const uint index = get_global_id(0);
-    if (index < pair_count && is_anchored(&all, index) && moves_on(&all, listed_points(&all)[index].w))
-        list_anchor(&all, anchor_of(&all, index), carried);
-    if (index < saved_count && !moves_on(&all, saved[index].points[3]))
-        list_anchor(&all, saved[index], carried);
-}
-
-/* Hashes `count` saved anchors. Or else hashes those of `count` pairs, and copies them from the list, which the next
- * overwrites. */
-kernel void index_anchors(CONTACT_PARAMETERS, global ts_anchor *anchors, uint count, global uint *slots,
-                          uint slot_count, uint are_saved) {
-    const Surfaces all = SURFACES;
-    const uint index = get_global_id(0);
-    if (index >= count || !(are_saved || is_anchored(&all, index)))
+    if (is_held_up(&all))
         return;
-    const uint place = are_saved ? index : list_anchor(&all, anchor_of(&all, index), anchors);
-    if (place < counts.touches)
-        hash_pair(points_of_anchor(anchors + place), place, slots, slot_count);
-    else
-        atomic_or(&counters->crowded, TS_CROWDED_TOUCHES);
-}
-
-/* Saves or restores each point's cushion and depenetration state, and zeroes its sums. */
-kernel void begin_points(CONTACT_PARAMETERS) {
-    const Surfaces all = SURFACES;
-    const uint index = get_global_id(0);
-    if (index >= counts.points)
-        return;
-    const uint snapshot = worlds[owner_of(&all, index)->world].snapshot;
-    const float4 cushion = OF_POINT(&all, TS_POINT_CUSHION, index);
-    const float now = snapshot == TS_RESTORE ? cushion.z : cushion.x;
-    OF_POINT(&all, TS_POINT_CUSHION, index) = (float4)(now, 0, snapshot == TS_SAVE ? now : cushion.z, cushion.w);
-    if (snapshot == TS_SAVE)
-        OF_POINT(&all, TS_POINT_SAVED_EASE, index) = OF_POINT(&all, TS_POINT_EASE, index);
-    if (snapshot == TS_RESTORE)
-        OF_POINT(&all, TS_POINT_EASE, index) = OF_POINT(&all, TS_POINT_SAVED_EASE, index);
-    OF_POINT(&all, TS_POINT_GIVEN, index) = OF_POINT(&all, TS_POINT_SUMS, index) = 0;
-}
-
-kernel void end_points(CONTACT_PARAMETERS) {
-    const Surfaces all = SURFACES;
-    const uint index = get_global_id(0);
-    if (index == 0)
-        counters->listed = 0;
+    save_anchors(&all, saved, saved_count, carried);
     if (index >= counts.points)
         return;
     const uint world = owner_of(&all, index)->world;
     add_wide(news_of(&all, world)->work, OF_POINT(&all, TS_POINT_GIVEN, index).w * contact_worlds[world].per_work);
     if (OF_POINT(&all, TS_POINT_EASE, index).w == 0)
         atomic_inc(&news_of(&all, world)->tangled);
+}
+
+/* After the host's verdicts: puts back the points of the worlds that are redone, and saves the anchors anew. */
+kernel void amend_interval(CONTACT_PARAMETERS, global const ts_anchor *saved, uint saved_count,
+                           global ts_anchor *carried) {
+    const Surfaces all = SURFACES;
+    save_anchors(&all, saved, saved_count, carried);
+    if (get_global_id(0) < counts.points)
+        begin_point(&all, get_global_id(0));
 }

@@ -98,6 +98,17 @@ INLINE void widen_box(global float *wider, Box box, Box known) {
     widen_bounds(wider + 2, wider + 6, box.lower.z, box.upper.z, (float2)(known.lower.z, known.upper.z));
 }
 
+/* Widens the runs that hold a leaf, from `tier` up. They are known to hold `held`. */
+INLINE void widen_tiers(const Surfaces *all, const Extension *with, uint tier, uint leaf, Box box, Box held) {
+    ROLLED for (; tier <= all->counts.tiers; tier++) {
+        global Box *above = with->nodes + ts_bvh_tier_start(all->counts.faces, tier) + (leaf >> TS_BVH_FAN_BITS * tier);
+#ifdef ON_NVIDIA /* as racy_word */
+        held = *above;
+#endif
+        widen_box((global float *)above, box, held);
+    }
+}
+
 INLINE uint face_in(Box leaf) {
     return as_uint(leaf.lower.w) - TS_BVH_LEAF;
 }
@@ -133,14 +144,7 @@ INLINE void renew_leaf(const Surfaces *all, const Extension *with, uint leaf) {
     with->nodes[count + leaf] = box;
     add_to(&all->counters->renewed, 1);
     widen_box(renewal->lower, box, NO_BOX);
-    ROLLED for (uint tier = 1; tier <= all->counts.tiers; tier++) {
-        global Box *above = with->nodes + ts_bvh_tier_start(count, tier) + (leaf >> TS_BVH_FAN_BITS * tier);
-#ifdef ON_NVIDIA /* as racy_word */
-        widen_box((global float *)above, box, *above);
-#else
-        widen_box((global float *)above, box, old);
-#endif
-    }
+    widen_tiers(all, with, 1, leaf, box, old);
     if (is_first)
         begin_renewal(all, with, run, owner);
 }

@@ -15,6 +15,7 @@
 
 #include "kernels/collision/pass.h"
 #include "kernels/step/resident_damping.h"
+#include "kernels/step/shares.h"
 
 /* What a work-group looks up once. */
 typedef struct {
@@ -115,12 +116,19 @@ INLINE void take_steps(const Surfaces *all, const View *view, global const uint 
         /* There are no registers to keep them in. The shift gives 0, but stops the compiler from trying. */
         load_share(view->features, &patch, springs, item + (progress->step >> 31), &share);
 #endif
+        clear_tally(view->features, tile);
 #ifdef PORTABLE_WAITS /* a CPU runs work-items in turn, so all must send before any waits */
         barrier(CLK_GLOBAL_MEM_FENCE);
+#elif defined OVERLAPS_HALO
+        barrier(CLK_LOCAL_MEM_FENCE);
 #endif
         progress->has_stalled = progress->has_stalled || receive(view, &patch, halos, halo_buffer, progress->tag, tile);
         const Step step = step_of(view->world, progress->step);
+#ifdef OVERLAPS_HALO
+        report_halo(view->features, &patch, tile);
+#else
         barrier(CLK_LOCAL_MEM_FENCE);
+#endif
         if (sum_springs(material_of(view->features, view->world, view->body, view->levels), step.start, &patch, springs,
                         &share, tile))
             halt(all->halts, patch.world, launch, TS_HALT_OVERFLOW);
@@ -227,20 +235,31 @@ INLINE bool take_segment(const Surfaces *all, global const uint *restrict spring
     return goes_on;
 }
 
-/* `point_of` has each vertex's point, or TS_NO_INDEX, and after an array of those the points of colliders. A pass that
- * paused is taken up again at TS_PHASE_TOUCH. */
-__attribute__((reqd_work_group_size(JOINED, 1, 1))) kernel void
-contact_steps(CONTACT_PARAMETERS, EXTENSION_PARAMETERS, global ts_push *pushes, ts_pass pass, ts_launch launch,
-              uint patch_count, global const uint *restrict point_of, uint collider_points, local uint4 *memory,
-              DAMPING_PARAMETERS, global uint4 *halo_buffer) {
+/* `point_of` has each vertex's point, or TS_NO_INDEX, and after an array of those the points of colliders. It goes on
+ * from the pass that the last launch paused at, if any, and leaves its `standing` in the counters. */
+#if !defined ON_NVIDIA || JOINED == 512 /* for a larger size, NVIDIA may choose half the registers that it allows */
+__attribute__((reqd_work_group_size(JOINED, 1, 1)))
+#endif
+kernel void
+contact_steps(CONTACT_PARAMETERS, EXTENSION_PARAMETERS, global ts_push *pushes, ts_launch launch, uint patch_count,
+              global const uint *restrict point_of, uint collider_points, local uint4 *memory, DAMPING_PARAMETERS,
+              global uint4 *halo_buffer) {
     const Surfaces all = SURFACES;
     const Extension with = EXTENSION;
     local Memo memo;
     Progress progress = {.tag = launch.first_tag};
     const ts_patch patch = patches[min((uint)get_group_id(0), patch_count - 1)];
     progress.is_stepping = !passes_halt_on(results, patch.world, launch) && get_group_id(0) < patch_count;
-    if (counters->pairs > counts.capacity)
+    if (counters->standing == TS_IS_THROUGH || counters->has_stalled)
         return;
+    if (counters->pairs > counts.capacity) {
+        if (get_global_id(0) == 0)
+            counters->standing = TS_LACKS_PAIRS;
+        return;
+    }
+    const uint resumed = counters->resumed;
+    ts_pass pass = {TS_PASS_STEP, resumed ? counters->paused_segment : 0, resumed ? resumed - 1 : 0,
+                    resumed ? TS_PHASE_TOUCH : TS_PHASE_WATCH};
     fill_memo(&all, patch, get_group_id(0) < patch_count, point_of, &memo);
     ROLLED for (uint begun = TS_NO_INDEX; pass.segment < launch.segments;) {
         if (begun != pass.segment)
@@ -262,6 +281,8 @@ contact_steps(CONTACT_PARAMETERS, EXTENSION_PARAMETERS, global ts_push *pushes, 
                                memory, halo_buffer, progress.has_stalled);
         pass = (ts_pass){pass.kind, pass.segment + 1, 0, TS_PHASE_WATCH};
     }
+    if (get_global_id(0) == 0)
+        counters->standing = pass.segment < launch.segments ? TS_AWAITS_LIST : TS_IS_THROUGH;
     if (progress.has_stalled)
         atomic_or(&counters->has_stalled, 1);
 }

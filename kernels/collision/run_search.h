@@ -37,11 +37,12 @@ INLINE Seeker seeker_at(const Surfaces *all, FACE_PARAMETERS, global const uint 
                     walk.meets_twice ? walk.index + 1 : 0};
 }
 
-INLINE void begin_search(const Surfaces *all, FACE_PARAMETERS, global const uint *starts, uint tiers,
+INLINE void begin_search(const Surfaces *all, FACE_PARAMETERS, global const uint *starts, uint tiers, bool is_needed,
                          local Search *search) {
     const uint item = get_local_id(0);
     if (item < TS_BVH_FAN)
-        search->leaves[item] = seeker_at(all, FACE_ARGUMENTS, starts, (uint)get_group_id(0) * TS_BVH_FAN + item);
+        search->leaves[item] =
+            seeker_at(all, FACE_ARGUMENTS, starts, is_needed ? (uint)get_group_id(0) * TS_BVH_FAN + item : TS_NO_INDEX);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item == 0) {
         Seeker whole = search->leaves[0];

@@ -34,21 +34,42 @@ INLINE float4 eased(float4 ease, float thickness, float seconds) {
     return (float4)(ease.xyz * max(left, 0.0f), ease.w > 0 ? min(fma(seconds, EASE_RATE, ease.w), 1.0f) : 0);
 }
 
-/* A point's state from the last pass. A pass is bound by the latency of loads, so these are loaded together. */
+/* A large scene's pass is bound by the bytes that it reads. So the pass that places the points notes the little that
+ * later ones need of each ts_point, and whether they can leave its TS_POINT_EASE unread. */
+#define IS_AT_EASE 0x80000000U /* beside its owner */
+
+INLINE bool is_at_ease(float4 ease) {
+    return ease.w == 1 && !(inner3(ease.xyz, ease.xyz) > 0);
+}
+
+INLINE void note_gist(const Surfaces *all, uint index) {
+    const ts_point point = all->points[index];
+    const bool stays_at_ease =
+        is_at_ease(OF_POINT(all, TS_POINT_EASE, index)) && !(all->owners[point.owner].flags & TS_OWNER_DEFORMS);
+    OF_POINT(all, TS_POINT_GIST, index) =
+        as_float4((uint4)(point.owner | (stays_at_ease ? IS_AT_EASE : 0), point.vertex, as_uint(point.spacing),
+                          as_uint(point.thickness)));
+}
+
+/* A point's state from the last pass. A small scene's pass is bound by the latency of loads, so these are loaded
+ * together. */
 typedef struct {
-    ts_point point;
-    float4 word, drift, ease, strayed, cushion;
+    ts_point point; /* only its gist */
+    bool is_at_ease;
+    float4 word, drift, strayed, cushion;
     float path;
 } Trail;
 
 INLINE Trail trail_of(const Surfaces *all, uint index) {
-    return (Trail){all->points[index],
-                   OF_POINT(all, TS_POINT_WORD, index),
-                   OF_POINT(all, TS_POINT_DRIFT, index),
-                   OF_POINT(all, TS_POINT_EASE, index),
-                   OF_POINT(all, TS_POINT_STRAYED, index),
-                   FRESH(all, TS_POINT_CUSHION, index),
-                   OF_POINT(all, TS_POINT_AIM, index).w};
+    const uint4 gist = as_uint4(OF_POINT(all, TS_POINT_GIST, index));
+    return (Trail){
+        {.owner = gist.x & ~IS_AT_EASE, .vertex = gist.y, .spacing = as_float(gist.z), .thickness = as_float(gist.w)},
+        gist.x & IS_AT_EASE,
+        OF_POINT(all, TS_POINT_WORD, index),
+        OF_POINT(all, TS_POINT_DRIFT, index),
+        OF_POINT(all, TS_POINT_STRAYED, index),
+        FRESH(all, TS_POINT_CUSHION, index),
+        OF_POINT(all, TS_POINT_AIM, index).w};
 }
 
 /* m a step, against whatever it may meet. A collider's side of a contact has no cushion, so the body's counts twice. */
@@ -64,9 +85,10 @@ INLINE void follow_point(const Surfaces *all, const View *view, global const ts_
     const float period = (float)max((uint)view->world->period, 1U), steps = (float)moment.elapsed,
                 seconds = steps * view->world->step;
     const float4 drift = trail.drift;
-    float4 ease = trail.ease, word = word_at(owner, place.position);
+    float4 ease = trail.is_at_ease ? (float4)(0, 0, 0, 1) : OF_POINT(all, TS_POINT_EASE, index),
+           word = word_at(owner, place.position);
     const bool may_dent = owner->flags & TS_OWNER_DEFORMS;
-    if (ease.w != 1 || inner3(ease.xyz, ease.xyz) > 0 || (may_dent && trail.cushion.y > 0)) {
+    if (!is_at_ease(ease) || (may_dent && trail.cushion.y > 0)) {
         if (moment.elapsed) {
             ease = eased(ease, owner->thickness, seconds);
             if (may_dent)
@@ -85,7 +107,8 @@ INLINE void follow_point(const Surfaces *all, const View *view, global const ts_
         cushion = next_cushion(&trail.point, owner->thickness, trail.cushion,
                                world->shortening * relative_speed(world, moved * (1 / steps), common * (1 / period)),
                                steps, seconds, world->shrinking);
-        *(global float2 *)&OF_POINT(all, TS_POINT_CUSHION, index) = (float2)(cushion, 0);
+        if (as_uint(cushion) != as_uint(trail.cushion.x) || as_uint(trail.cushion.y))
+            *(global float2 *)&OF_POINT(all, TS_POINT_CUSHION, index) = (float2)(cushion, 0);
     }
     const float thickness = thickness_of_point(&trail.point, cushion, ease.w);
     const float path = trail.path + length3(jump) + max(thickness - trail.word.w, 0.0f);
@@ -95,6 +118,8 @@ INLINE void follow_point(const Surfaces *all, const View *view, global const ts_
         (float4)(moved,
                  (float)side_before(view->world, moment.step + (pass.kind == TS_PASS_STEP)) + 0.5f * steps / period);
     all->reach[index] = path + sqrt(max(inner3(aim, aim), inner3(moved, moved)));
+    if (pass.kind == TS_PASS_PLACE)
+        return;
 
     const float3 missed = times_plus3(drift.xyz, -steps / period, moved), swerve = aim - drift.xyz;
     const float4 strayed = trail.strayed + (float4)(moment.elapsed ? missed : jump, steps / period);
@@ -122,6 +147,7 @@ INLINE void watch_point(const Surfaces *all, uint index, ts_pass pass) {
         return;
     }
     const View view = view_of(all, owner);
-    follow_point(all, &view, owner, index, pass, moment, trail,
-                 place_of(&view, owner, &trail.point, moment.step, pass.kind == TS_PASS_STEP));
+    follow_point(
+        all, &view, owner, index, pass, moment, trail,
+        place_of(&view, owner, all->points + index, trail.point.vertex, moment.step, pass.kind == TS_PASS_STEP));
 }

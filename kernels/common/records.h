@@ -18,7 +18,7 @@ typedef struct TS_ALIGNED ts_patch {
     uint32_t body_slot, first_slot; /* `gather`: the body's place in the temp buffer, and its own from there */
     uint32_t first_word[TS_TABLES];
     uint32_t spring_count[TS_TABLES];
-    uint32_t padding[(4 - (9 + 2 * TS_TABLES) % 4) % 4];
+    uint32_t inner_records; /* so many at the start of ts_heaviest_table touch no halo */
 } ts_patch;
 
 /* `gather`: where a spring leaves its force on a corner. */

@@ -79,6 +79,19 @@ TS_SHARED uint32_t ts_channels_before(uint32_t features, uint32_t channel) {
            (uint32_t)(channel > TS_FINE && ts_has_channel(features, TS_FINE));
 }
 
+/* The first that a work-group takes. */
+TS_SHARED uint32_t ts_heaviest_table(uint32_t features) {
+#define TS_TABLE_IF_PRESENT(table, name, corners, sum, is_balanced, constants)                                         \
+    features &(uint32_t)TS_HAS_KIND << (table) ? (uint32_t)(table):
+    return TS_HEAVIEST_FIRST(TS_TABLE_IF_PRESENT)(uint32_t) TS_TABLES;
+}
+
+/* Of a vertex's box for halo messages. Boxes lie as close as all worlds allow, so a trip to the L2 cache carries more.
+ */
+TS_SHARED uint32_t ts_halo_cells(uint32_t features) {
+    return features & (TS_HAS_PRECISE | TS_HAS_VISCOSITY) ? 2 : 1;
+}
+
 TS_SHARED int ts_is_driven(uint32_t features) {
     return ts_has_channel(features, TS_DRIVEN) || ts_has_channel(features, TS_EXPOSED);
 }

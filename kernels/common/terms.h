@@ -74,6 +74,9 @@ enum { TS_GUARD_LEVELS = 3 };
 
 #define TS_SINGLE_TERMS(ROW) TS_ELASTIC_TERMS(ROW) TS_DRIVEN_TERMS(ROW) TS_LIST_TERMS(ROW)
 #define TS_TERMS(ROW) TS_SINGLE_TERMS(ROW) TS_FUSED_TERMS(ROW)
+/* The order in which a work-group takes a patch's tables. They are spelled out, since not every compiler unrolls a loop
+ * over them. */
+#define TS_HEAVIEST_FIRST(ROW) TS_LIST_TERMS(ROW) TS_FUSED_TERMS(ROW) TS_ELASTIC_TERMS(ROW) TS_DRIVEN_TERMS(ROW)
 
 #define TS_TABLE_OF(table, name, corners, sum, is_balanced, constants) table,
 enum { TS_TERMS(TS_TABLE_OF) TS_TABLES, TS_KINDS = TS_TET_PAIRS /* the single terms */ };

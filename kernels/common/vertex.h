@@ -162,10 +162,9 @@ INLINE ulong3 stride_of(const View *view, float step, float3 velocity) {
     return as_ulong3(to_nearest_long3(velocity * finest_per_speed(view, step)));
 }
 
-/* Completes a vertex whose word and velocity the caller has at hand. */
-INLINE void complete_vertex(const View *view, uint index, uint4 word, float4 velocity, Vertex *vertex) {
-    uint4 ends = *in_array(view, TS_ARRAY_ENDS, 0, index);
-    float4 remainder = as_float4(*in_array(view, TS_ARRAY_REMAINDER, 0, index));
+/* From the four cells that every vertex has. What only some have comes from the state. */
+INLINE void unpack_vertex(const View *view, uint index, uint4 word, float4 velocity, uint4 ends, float4 remainder,
+                          Vertex *vertex) {
     vertex->position = join_position(word, ends);
     vertex->index = index;
     vertex->scale = word.w;
@@ -186,19 +185,31 @@ INLINE void complete_vertex(const View *view, uint index, uint4 word, float4 vel
     }
 }
 
+/* Completes a vertex whose word and velocity the caller has at hand. */
+INLINE void complete_vertex(const View *view, uint index, uint4 word, float4 velocity, Vertex *vertex) {
+    unpack_vertex(view, index, word, velocity, *in_array(view, TS_ARRAY_ENDS, 0, index),
+                  as_float4(*in_array(view, TS_ARRAY_REMAINDER, 0, index)), vertex);
+}
+
 INLINE void load_vertex(const View *view, uint side, uint index, Vertex *vertex) {
     complete_vertex(view, index, *in_array(view, TS_ARRAY_WORD, side, index),
                     as_float4(*in_array(view, TS_ARRAY_VELOCITY, side, index)), vertex);
 }
 
-/* The part that no other vertex reads. */
-INLINE void store_private(const View *view, uint index, const Vertex *vertex) {
+INLINE uint4 ends_of(const Vertex *vertex) {
     ulong4 position = vertex->position.xyzz;
     uint3 ends = (convert_uint4(position >> (32 + TS_LOW_BITS)) | convert_uint4(position) << (32 - TS_LOW_BITS)).xyz;
-    *in_array(view, TS_ARRAY_ENDS, 0, index) = (uint4)(ends, vertex->live | vertex->attachment << TS_MOST_TOUCHES);
+    return (uint4)(ends, vertex->live | vertex->attachment << TS_MOST_TOUCHES);
+}
+
+INLINE float4 remainder_of(const Vertex *vertex) {
+    return (float4)(vertex->remainder, vertex->drag);
+}
+
+/* What only some vertices have. */
+INLINE void store_work_and_touches(const View *view, uint index, const Vertex *vertex) {
     if (ts_is_driven(view->features))
         in_array(view, TS_ARRAY_WORK, 0, index)->x = as_uint(vertex->work);
-    *in_array(view, TS_ARRAY_REMAINDER, 0, index) = as_uint4((float4)(vertex->remainder, vertex->drag));
     UNROLLED for (uint slot = 0; slot < TS_MOST_TOUCHES; slot++) {
         if (slot >= touch_slots(view) || !(vertex->live >> slot & 1))
             continue;
@@ -206,6 +217,13 @@ INLINE void store_private(const View *view, uint index, const Vertex *vertex) {
         *in_array(view, TS_ARRAY_SLIP, slot, index) = (uint4)(as_uint3(touch->slip), touch->mark);
         *in_array(view, TS_ARRAY_TOUCH_IMPULSE, slot, index) = as_uint4(touch->given);
     }
+}
+
+/* The part that no other vertex reads. */
+INLINE void store_private(const View *view, uint index, const Vertex *vertex) {
+    *in_array(view, TS_ARRAY_ENDS, 0, index) = ends_of(vertex);
+    *in_array(view, TS_ARRAY_REMAINDER, 0, index) = as_uint4(remainder_of(vertex));
+    store_work_and_touches(view, index, vertex);
 }
 
 INLINE void store_shared(const View *view, uint side, uint index, const Vertex *vertex) {

@@ -1,7 +1,7 @@
 /* `fused` in its GPU shape: one launch a step, one work-group a patch. No force ever reaches global memory. */
 #define IS_RESIDENT false
 #define HAS_HALOS true
-#include "kernels/step/patch.h"
+#include "kernels/step/shares.h"
 
 PATCH_KERNEL void fused_step(BUFFER_PARAMETERS, ts_launch launch, local uint4 *memory) {
     /* Every other launch runs backwards, and so starts on what the last one left in the cache. */
@@ -17,6 +17,7 @@ PATCH_KERNEL void fused_step(BUFFER_PARAMETERS, ts_launch launch, local uint4 *m
     const Material material = material_of(view.features, view.world, view.body, levels);
     const float start = step_of(view.world, span.first).start;
     load_tile(&view, &patch, halos, side, tile);
+    clear_tally(view.features, tile);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     if (sum_springs(material, start, &patch, springs, &share, tile))

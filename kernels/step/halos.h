@@ -47,7 +47,7 @@ INLINE uint read_arrivals(global const uint4 *count) {
 #endif
 
 INLINE global uint4 *message_at(const View *view, global uint4 *halo_buffer, uint tag, uint vertex) {
-    return halo_buffer + 2 * ((tag & 1) * view->stride + vertex);
+    return halo_buffer + ts_halo_cells(view->features) * ((tag & 1) * view->stride + vertex);
 }
 
 INLINE void send(const View *view, global uint4 *halo_buffer, uint tag, uint index, const Vertex *vertex) {

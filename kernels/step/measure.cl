@@ -1,6 +1,7 @@
 /* The phase that ends an interval: one launch leaves all that the host learns of it in the results. */
 #include "kernels/step/blocks.h"
 #include "kernels/step/energies.h"
+#include "kernels/step/pool.h"
 
 #define FARTHEST 0x1p61f /* of a coordinate */
 
@@ -8,13 +9,13 @@ enum { READING_ROW = TS_READING_LANES + 1 };
 
 /* Moves what a vertex's pins, loads and colliders gave it to their reaction sums, as if halfway through the interval.
  */
-INLINE void collect(const View *view, uint index, const Vertex *vertex) {
+INLINE void collect(const View *view, uint index, const Vertex *vertex, local ulong *pool) {
     const float3 at =
         times_plus3(vertex->velocity, -0.5f * view->world->step * (float)view->world->steps, metres_of(view, vertex));
     UNROLLED for (uint slot = 0; slot < TS_MOST_TOUCHES; slot++) {
         if (!(vertex->live >> slot & 1))
             continue;
-        book_touch(view, index, at, &vertex->touches[slot]);
+        pool_touch(view, index, at, &vertex->touches[slot], pool);
     }
     if (!vertex->attachment)
         return;
@@ -119,14 +120,16 @@ kernel void measure(BUFFER_PARAMETERS, BLOCK_PARAMETERS, local uint4 *memory) {
     const View view = VIEW(patch.world, patch.body);
     if (!view.world->measured)
         return;
+    open_pool(&view, (local ulong *)memory);
     EACH_ITEM(place, patch.owned) {
         const uint index = patch.first_vertex + place;
         if (in_array(&view, TS_ARRAY_ENDS, 0, index)->w == 0)
             continue;
         Vertex vertex;
         load_vertex(&view, side_before(view.world, view.world->steps), index, &vertex);
-        collect(&view, index, &vertex);
+        collect(&view, index, &vertex, (local ulong *)memory);
     }
+    close_pool(&view, (local ulong *)memory);
     measure_patch(&view, &patch, springs, halos, (global long *)(results + sizes.patch_sums), memory);
     measure_blocks(&view, patch.body_vertex, blocks, members, (global float2 *)(results + sizes.block_sums),
                    (local wide_scalar *)memory);

@@ -42,6 +42,16 @@ INLINE local uint *sums_in(uint features, Tile tile, uint channel) {
     return tile.sums + ts_channels_before(features, channel) * tile.channel_words;
 }
 
+/* Counts that the warps of a group share in each step. They lie behind the sums. */
+typedef struct {
+    uint dealt;    /* chunks of records */
+    uint received; /* warps that have put their part of the halo in the tile */
+} Tally;
+
+INLINE local Tally *tally_of(uint features, Tile tile) {
+    return (local Tally *)sums_in(features, tile, TS_CHANNELS);
+}
+
 #define EACH_CHANNEL(features, channel)                                                                                \
     UNROLLED for (uint channel = 0; channel < TS_CHANNELS; channel++) if (ts_has_channel(features, channel))
 
@@ -63,57 +73,6 @@ INLINE void put_corner(uint features, Tile tile, uint place, uint4 word, float4 
 INLINE void put_owned(const View *view, Tile tile, uint place, const Vertex *vertex) {
     clear_sums(view->features, tile, place);
     put_corner(view->features, tile, place, word_of(view, vertex), velocity_of(vertex));
-}
-
-/* One work-item's share of a patch's records. Each table starts at the warp where the one before ended, so that a
- * small patch has all its tables in flight at once. `resident` keeps the first record of each in registers. */
-typedef struct {
-    uint first[TS_TABLES];
-    Record record[TS_TABLES];
-} Share;
-
-/* With many tables the first records take more registers than AMD's GPUs have, so none is loaded before its use. */
-INLINE bool keeps_first_records(uint features) {
-#if defined ON_GPU && !defined ON_NVIDIA && !defined ONE_RECORD_EACH
-    return IS_RESIDENT && popcount(features & ((TS_HAS_KIND << TS_TABLES) - 1)) <= 4;
-#else
-    return IS_RESIDENT;
-#endif
-}
-
-INLINE bool is_for_teams(uint table) {
-    return TEAM > 1 && ts_is_list(table);
-}
-
-/* A team beyond the last list repeats that one's work. */
-INLINE uint list_of_team(uint item, uint count) {
-    return min(item / TS_CHUNK * LISTS_PER_WARP + team_in_warp(item), count - 1);
-}
-
-/* Gives the work-item's first record of the next table. */
-INLINE uint load_first_record(uint features, uint table, const ts_patch *patch, global const uint *restrict springs,
-                              uint first, Share *share) {
-    if (!in_patches(features, table))
-        return first;
-    share->first[table] = first;
-    const uint count = patch->spring_count[table], per_warp = is_for_teams(table) ? LISTS_PER_WARP : TS_CHUNK;
-    const uint items = (count + per_warp - 1) / per_warp * TS_CHUNK;
-    if (keeps_first_records(features) && first < (is_for_teams(table) ? items : count))
-        load_record(
-            table, record_at(features, table, patch, springs, is_for_teams(table) ? list_of_team(first, count) : first),
-            &share->record[table]);
-    return (first + GROUP - items % GROUP) % GROUP;
-}
-
-/* The heaviest first. The tables are spelled out, since not every compiler unrolls a loop over them. */
-#define EACH_TABLE(ROW) TS_LIST_TERMS(ROW) TS_FUSED_TERMS(ROW) TS_ELASTIC_TERMS(ROW) TS_DRIVEN_TERMS(ROW)
-
-INLINE void load_share(uint features, const ts_patch *patch, global const uint *restrict springs, uint item,
-                       Share *share) {
-    uint first = item;
-#define LOAD_FIRST(table, name, corners, sum, is_balanced, columns)                                                    \
-    first = load_first_record(features, table, patch, springs, first, share);
-    EACH_TABLE(LOAD_FIRST)
 }
 
 INLINE void load_tile(const View *view, const ts_patch *patch, global const uint *restrict halos, uint side,
@@ -197,66 +156,6 @@ INLINE int sum_spring(const Material *material, uint table, const Record *record
             add_force(sums_in(material->features, tile, TS_FINE) + first, fine[i]);
     }
     return over;
-}
-
-/* Whole warps take part, since teams trade sums. Lanes that repeat another's work hand out no forces. */
-INLINE int sum_lists_in_teams(const Material *material, uint table, const ts_patch *patch,
-                              global const uint *restrict springs, const Share *share, Tile tile) {
-    const uint count = patch->spring_count[table], lane = share->first[table] % TS_CHUNK;
-    Record record = share->record[table];
-    int over = 0;
-    ROLLED for (uint item = share->first[table]; item / TS_CHUNK * LISTS_PER_WARP < count; item += GROUP) {
-        const bool repeats = lane >= TEAM * LISTS_PER_WARP || item / TS_CHUNK * LISTS_PER_WARP + lane / TEAM >= count;
-        const Corners corners = {material->features, repeats ? 0 : patch->owned, spare_place(patch->owned), tile};
-        if (item >= GROUP || !keeps_first_records(material->features))
-            load_record(table, record_at(material->features, table, patch, springs, list_of_team(item, count)),
-                        &record);
-        over |= list_forces(material, table, &record, springs + patch->first_word[table], &corners);
-    }
-    return over;
-}
-
-/* The result is negative if a record was over its limit. */
-INLINE int sum_table(const Material *material, uint table, const ts_patch *patch, global const uint *restrict springs,
-                     const Share *share, Tile tile) {
-    const uint features = material->features;
-    if (!in_patches(features, table))
-        return 0;
-    if (is_for_teams(table))
-        return sum_lists_in_teams(material, table, patch, springs, share, tile);
-    int left = patch->spring_count[table] - share->first[table], over = 0;
-    Record next = share->record[table];
-#ifdef ONE_RECORD_EACH /* so the compiler can decode it once for all steps */
-    if (left > 0)
-        over = sum_spring(material, table, &next, springs + patch->first_word[table], patch->owned, tile);
-#else
-    global const uint *ahead = record_at(features, table, patch, springs, share->first[table]);
-    const bool loads_ahead = !IS_RESIDENT || keeps_first_records(features);
-    if (!IS_RESIDENT && left > 0)
-        load_record(table, ahead, &next);
-    ROLLED for (; left > 0; left -= GROUP) {
-        if (!loads_ahead)
-            load_record(table, ahead, &next);
-        const Record record = next;
-        ahead += GROUP * ts_columns(features, table);
-        if (loads_ahead && left > (int)GROUP)
-            load_record(table, ahead, &next);
-        over |= sum_spring(material, table, &record, springs + patch->first_word[table], patch->owned, tile);
-    }
-#endif
-    return over;
-}
-
-/* The phase that adds every term's forces to the sums. `start` is the step's. Returns whether one was over its limit.
- */
-INLINE bool sum_springs(Material material, float start, const ts_patch *patch, global const uint *restrict springs,
-                        const Share *share, Tile tile) {
-    int over = 0;
-    material.share = start;
-#define SUM_TABLE(table, name, corners, sum, is_balanced, columns)                                                     \
-    over |= sum_table(&material, table, patch, springs, share, tile);
-    EACH_TABLE(SUM_TABLE)
-    return over < 0;
 }
 
 INLINE void advance_owned(const View *view, const Step *step, uint place, Tile tile, Vertex *vertex) {

@@ -72,11 +72,19 @@ INLINE void add_to_sums(global uint *words, float4 units) {
 #endif
 }
 
-/* `at` is where the impulse acted, from the body's origin. */
+/* The two halves of what is added to a reaction's sums. `at` is where the impulse acted, from the body's origin. */
+INLINE float4 impulse_units(const View *view, float4 impulse_and_work) {
+    return impulse_and_work * (float4)((float3)view->body->per_impulse, view->body->per_work);
+}
+
+INLINE float4 moment_units(const View *view, float3 at, float4 impulse_and_work) {
+    return (float4)(cross3(at, impulse_and_work.xyz) * view->body->per_torque, 0);
+}
+
 INLINE void add_to_reaction(const View *view, uint pose, float3 at, float4 impulse_and_work) {
     global ts_reaction_sum *reaction = view->reactions + pose;
-    const float4 moment = (float4)(cross3(at, impulse_and_work.xyz) * view->body->per_torque, 0);
-    float4 units = impulse_and_work * (float4)((float3)view->body->per_impulse, view->body->per_work);
+    const float4 moment = moment_units(view, at, impulse_and_work);
+    float4 units = impulse_units(view, impulse_and_work);
     ROLLED for (uint first = 0; first <= TS_REACTION_MOMENT; first += TS_REACTION_MOMENT) {
         add_to_sums(reaction->words[first], units);
         units = moment;

@@ -1,6 +1,7 @@
 /* `resident` in its GPU shape: many steps, and the damping between them, in one launch. A patch stays in local memory,
- * and with IN_REGISTERS each work-item keeps one vertex in registers. A body that is one patch needs nothing more, on
- * any device. With TRADES_HALOS a body may be several, and with BY_MAIL joints may act on it. */
+ * and with IN_REGISTERS each work-item keeps one vertex in registers, or with IN_LOCAL several on a shelf. A body that
+ * is one patch needs nothing more, on any device. With TRADES_HALOS a body may be several, and with BY_MAIL joints may
+ * act on it. */
 #define IS_RESIDENT true
 #if defined PRECISE && defined ON_GPU && !defined ON_NVIDIA
 #undef IN_REGISTERS /* AMD's GPUs have too few for a vertex beside forces in double precision */
@@ -16,14 +17,18 @@
 #include "kernels/step/node_mail.h"
 #endif
 #include "kernels/common/joint_state.h"
-#include "kernels/step/patch.h"
 #include "kernels/step/resident_damping.h"
+#include "kernels/step/shares.h"
+#include "kernels/step/shelf.h"
 
 /* Contact takes the last step again, and reckons its work with the velocity before that, from the side that the steps
- * do not end on. Every step leaves it there, since PoCL 3.1 miscompiles a test for the last. */
+ * do not end on. On a CPU every step leaves it there, since PoCL 3.1 miscompiles a test for the last. */
 INLINE void move_owned(const View *view, const Step *step, uint index, uint place, Tile tile, uint last_side,
-                       Vertex *vertex) {
-    if (view->features & TS_HAS_CONTACT)
+                       bool is_last, Vertex *vertex) {
+#ifndef ON_GPU
+    is_last = true;
+#endif
+    if (view->features & TS_HAS_CONTACT && is_last)
         *in_array(view, TS_ARRAY_VELOCITY, last_side ^ 1, index) = as_uint4(velocity_of(vertex));
     advance_owned(view, step, place, tile, vertex);
 }
@@ -56,6 +61,11 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
     if (item < patch->owned)
         load_vertex(view, first_side, patch->first_vertex + item, &vertex);
 #endif
+#ifdef IN_LOCAL
+    const Shelf shelf = shelf_of(view->features, patch, tile);
+    for (uint place = item; place < patch->owned; place += GROUP)
+        fill_shelf(view, first_side, patch->first_vertex + place, place, shelf);
+#endif
 #ifdef BY_MAIL
     const uint node = item < patch->owned && vertex.attachment ? attachment_of(view, &vertex)->node : 0;
     mail += node ? node - 1 : 0;
@@ -74,7 +84,12 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
         /* The shift gives 0, but stops the compiler from keeping each table's place in registers for all steps. */
         if (!keeps_first_records(view->features))
             load_share(view->features, patch, springs, item + (taken >> 31), &share);
+        clear_tally(view->features, tile);
         barrier(CLK_LOCAL_MEM_FENCE);
+#ifdef OVERLAPS_HALO
+        has_stalled = has_stalled || (taken && receive(view, patch, halos, halo_buffer, tag - 1, tile));
+        report_halo(view->features, patch, tile);
+#endif
         /* It halts at once: PoCL 3.1 loses a flag that only some work-items carry through these loops. */
         if (sum_springs(material, step.start, patch, springs, &share, tile))
             halt(results, patch->world, launch, TS_HALT_OVERFLOW);
@@ -85,7 +100,7 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
 #ifdef BY_MAIL
         const float3 before = vertex.velocity;
         if (item < patch->owned)
-            move_owned(view, &step, patch->first_vertex + item, item, tile, last_side, &vertex);
+            move_owned(view, &step, patch->first_vertex + item, item, tile, last_side, is_last, &vertex);
         const uint naught = fetched.x & fetched.y & fetched.z & taken >> 31; /* the use that they need */
         const Pull pull = ask_island(view, &step, node, mail, tag + naught, start, &vertex, &has_stalled);
         if (item < patch->owned)
@@ -99,15 +114,24 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
         }
 #elif defined IN_REGISTERS
         if (item < patch->owned) {
-            move_owned(view, &step, patch->first_vertex + item, item, tile, last_side, &vertex);
+            move_owned(view, &step, patch->first_vertex + item, item, tile, last_side, is_last, &vertex);
             show_owned(view, patch->first_vertex + item, item, tile, halo_buffer, tag, &vertex);
+        }
+#elif defined IN_LOCAL
+        for (uint place = item; place < patch->owned; place += GROUP) {
+            const uint index = patch->first_vertex + place;
+            Vertex vertex;
+            take_from_shelf(view, index, place, tile, shelf, &vertex);
+            move_owned(view, &step, index, place, tile, last_side, is_last, &vertex);
+            show_owned(view, index, place, tile, halo_buffer, tag, &vertex);
+            put_on_shelf(view, index, place, shelf, &vertex);
         }
 #else
         for (uint place = item; place < patch->owned; place += GROUP) {
             const uint index = patch->first_vertex + place;
             Vertex vertex;
             load_owned(view, taken ? last_side : first_side, index, place, tile, &vertex);
-            move_owned(view, &step, index, place, tile, last_side, &vertex);
+            move_owned(view, &step, index, place, tile, last_side, is_last, &vertex);
             show_owned(view, index, place, tile, halo_buffer, tag, &vertex);
             store_private(view, index, &vertex);
             if (is_last || !(view->features & TS_HAS_VISCOSITY))
@@ -116,7 +140,7 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
                 *in_array(view, TS_ARRAY_WORD, last_side, index) = word_of(view, &vertex);
         }
 #endif
-#ifdef TRADES_HALOS
+#if defined TRADES_HALOS && !defined OVERLAPS_HALO
 #ifdef PORTABLE_WAITS /* a CPU runs work-items in turn, so all must send before any waits */
         barrier(CLK_GLOBAL_MEM_FENCE);
 #endif
@@ -127,6 +151,9 @@ INLINE bool take_steps(const View *view, const ts_patch *patch, global const uin
 #ifdef IN_REGISTERS
     if (item < patch->owned)
         store_vertex(view, last_side, patch->first_vertex + item, &vertex);
+#elif defined IN_LOCAL
+    for (uint place = item; place < patch->owned; place += GROUP)
+        empty_shelf(view, last_side, patch->first_vertex + place, place, tile, shelf);
 #endif
     return has_stalled;
 }

@@ -77,18 +77,13 @@ ts_status ts_bvh_measure_spread(const ts_bvh *bvh, float *spread, ts_error *erro
     return ts_reduce(bvh->device, TS_REDUCE_SUM, TS_VALUE_FLOAT, gaps, bvh->count, 1, spread, error);
 }
 
-ts_status ts_bvh_refit_tiers(const ts_bvh *bvh, uint32_t tiers, ts_error *error) {
+ts_status ts_bvh_refit(const ts_bvh *bvh, ts_error *error) {
     TS_TRY(ts_kernel_launch_items(bvh->device, bvh->fit_leaves, bvh->count, error));
-    for (uint32_t tier = 0, first = bvh->count, width = bvh->count; tier < tiers; tier++) {
+    for (uint32_t tier = 0, first = bvh->count, width = bvh->count; tier < bvh->tiers; tier++) {
         TS_TRY(TS_KERNEL_SET(bvh->fit_tier, 2, error, TS_ARG(first), TS_ARG(width)));
         first += width;
         width = tier_above(width);
         TS_TRY(ts_kernel_launch_items(bvh->device, bvh->fit_tier, width, error));
     }
-    return TS_OK;
-}
-
-ts_status ts_bvh_refit(const ts_bvh *bvh, ts_error *error) {
-    TS_TRY(ts_bvh_refit_tiers(bvh, bvh->tiers, error));
     return ts_kernel_launch_items(bvh->device, bvh->fit_inner, bvh->count, error);
 }

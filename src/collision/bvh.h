@@ -33,7 +33,5 @@ ts_status ts_bvh_build(const ts_bvh *bvh, ts_error *error);
 ts_status ts_bvh_measure_spread(const ts_bvh *bvh, float *spread, ts_error *error);
 /* Only queued. */
 ts_status ts_bvh_refit(const ts_bvh *bvh, ts_error *error);
-/* The same for the leaves and so many tiers alone. */
-ts_status ts_bvh_refit_tiers(const ts_bvh *bvh, uint32_t tiers, ts_error *error);
 
 #endif

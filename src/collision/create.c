@@ -5,12 +5,11 @@
 
 /* A wider margin makes for fewer searches and more pairs. To renew points sooner makes for fewer extensions and larger
  * ones. Both pay on a GPU, as long as a small scene leaves it idle. */
-#define IDLE_WIDE_MARGIN 0.6F
-#define GPU_WIDE_MARGIN 0.45F
-#define CPU_WIDE_MARGIN 0.3F
+#define IDLE_WIDE_MARGIN 0.4F
+#define WIDE_MARGIN 0.3F
 #define IDLE_RENEWING_SHARE 0.35F
 #define RENEWING_SHARE 0.6F
-enum { FACES_FOR_WIDE_MARGINS = 256, FACES_FOR_EARLY_RENEWAL = 1024 }; /* at most, for each compute unit */
+enum { MOST_IDLE_FACES = 512 }; /* for each compute unit */
 
 /* A queue of an extension holds so many entries for each face, or else the search is begun anew. On a GPU that takes
  * launches, so it is worth extending all of a small scene. */
@@ -24,11 +23,10 @@ static const struct {
     [TS_EXTEND_LIST] = {"collision/extension.cl", "extend_list"},
     [TS_FORESEE_PATHS] = {"collision/prediction.cl", "foresee_paths"},
     [TS_FIND_SOLE_OWNERS] = {"collision/prediction.cl", "find_sole_owners"},
-    [TS_LIST_ANCHORS] = {"collision/prediction.cl", "list_anchors"},
-    [TS_INDEX_ANCHORS] = {"collision/prediction.cl", "index_anchors"},
+    [TS_PREPARE_SEARCH] = {"collision/broad_phase.cl", "prepare_search"},
     [TS_FIND_PAIRS] = {"collision/broad_phase.cl", "find_pairs"},
-    [TS_BEGIN_POINTS] = {"collision/prediction.cl", "begin_points"},
-    [TS_END_POINTS] = {"collision/prediction.cl", "end_points"},
+    [TS_END_INTERVAL] = {"collision/prediction.cl", "end_interval"},
+    [TS_AMEND_INTERVAL] = {"collision/prediction.cl", "amend_interval"},
     [TS_INSPECT_FACES] = {"collision/inspect.cl", "inspect_faces"},
     [TS_EASE_POINTS] = {"collision/inspect.cl", "ease_points"},
 };
@@ -60,15 +58,16 @@ static ts_status bind_extending(const ts_contact *contact, cl_kernel kernel, ts_
 ts_status ts_contact_bind(const ts_contact *contact, ts_error *error) {
     for (size_t i = 0; i < TS_CONTACT_KERNELS; i++)
         if (contact->kernels[i])
-            TS_TRY((i == TS_TAKE_PASS || i == TS_EXTEND_LIST ? bind_extending : bind)(contact, contact->kernels[i],
-                                                                                      error));
+            TS_TRY((i < TS_FIND_SOLE_OWNERS ? bind_extending : bind)(contact, contact->kernels[i], error));
     return contact->steps ? bind_extending(contact, contact->steps, error) : TS_OK;
 }
 
 ts_status ts_contact_launch(ts_contact *contact, ts_contact_kernel kernel, size_t items, const ts_argument *arguments,
                             size_t count, ts_error *error) {
     TS_TRY(TS_KERNEL_SET(contact->kernels[kernel], TS_CONTACT_ARGUMENT - 1, error, TS_ARG(contact->counts)));
-    TS_TRY(ts_kernel_set(contact->kernels[kernel], TS_CONTACT_ARGUMENT, arguments, count, error));
+    TS_TRY(ts_kernel_set(contact->kernels[kernel],
+                         kernel < TS_FIND_SOLE_OWNERS ? TS_PASS_ARGUMENT : TS_CONTACT_ARGUMENT, arguments, count,
+                         error));
     if (kernel != TS_FIND_PAIRS || !contact->finders)
         return ts_kernel_launch_items(contact->store->device, contact->kernels[kernel], items, error);
     return ts_kernel_launch(contact->store->device, contact->kernels[kernel], (items + TS_BVH_FAN - 1) / TS_BVH_FAN,
@@ -79,13 +78,18 @@ ts_status ts_contact_launch(ts_contact *contact, ts_contact_kernel kernel, size_
 static ts_status make_finders(ts_contact *contact, const char *common_options, ts_error *error) {
     const ts_device *device = contact->store->device;
     const uint32_t finders = device->is_nvidia && device->info.max_work_group >= FINDERS ? FINDERS : TS_GROUP;
-    cl_kernel *kernel = &contact->kernels[TS_FIND_PAIRS];
+    cl_kernel *kernel = &contact->kernels[TS_FIND_PAIRS], *preparing = &contact->kernels[TS_PREPARE_SEARCH];
     TS_SCRATCH(scratch);
     char *options;
-    TS_TRY(ts_pool_print(&scratch, &options, error, "%s -DFINDERS=%u", common_options, finders));
+    TS_TRY(ts_pool_print(&scratch, &options, error, "%s -DFINDERS=%u%s", common_options, finders,
+                         device->is_nvidia ? " -cl-nv-maxrregcount=64" : ""));
     TS_TRY(ts_store_kernel(contact->store, sources[TS_FIND_PAIRS].file, options, sources[TS_FIND_PAIRS].name, kernel,
                            error));
-    contact->finders = ts_kernel_group(device, *kernel, finders) == finders ? finders : 0;
+    TS_TRY(ts_store_kernel(contact->store, sources[TS_PREPARE_SEARCH].file, options, sources[TS_PREPARE_SEARCH].name,
+                           preparing, error));
+    const bool fit = ts_kernel_group(device, *kernel, finders) == finders &&
+                     ts_kernel_group(device, *preparing, TS_GROUP) >= TS_BVH_FAN;
+    contact->finders = fit ? finders : 0;
     return TS_OK;
 }
 
@@ -104,7 +108,8 @@ static ts_status make_kernels(ts_contact *contact, ts_error *error) {
     if (device->info.is_gpu || contact->engine->def.patch_shape == TS_PATCH_GPU)
         TS_TRY(make_finders(contact, options, error));
     for (size_t i = 0; i < TS_CONTACT_KERNELS; i++)
-        if (!(i == TS_FIND_PAIRS && contact->finders) && !(i == TS_EXTEND_LIST && contact->is_joined))
+        if (!((i == TS_FIND_PAIRS || i == TS_PREPARE_SEARCH) && contact->finders) &&
+            !(i == TS_EXTEND_LIST && contact->is_joined))
             TS_TRY(ts_store_kernel(store, sources[i].file, options, sources[i].name, &contact->kernels[i], error));
     return TS_OK;
 }
@@ -131,11 +136,9 @@ static ts_status make_queues(ts_contact *contact, ts_error *error) {
 }
 
 static void choose_margins(const ts_device_info *device, ts_contact_sizes *counts) {
-    const uint32_t faces = counts->faces / device->compute_units;
-    counts->wide_margin = !device->is_gpu                   ? CPU_WIDE_MARGIN
-                          : faces <= FACES_FOR_WIDE_MARGINS ? IDLE_WIDE_MARGIN
-                                                            : GPU_WIDE_MARGIN;
-    counts->renewing_share = device->is_gpu && faces <= FACES_FOR_EARLY_RENEWAL ? IDLE_RENEWING_SHARE : RENEWING_SHARE;
+    const bool is_idle = device->is_gpu && counts->faces / device->compute_units <= MOST_IDLE_FACES;
+    counts->wide_margin = is_idle ? IDLE_WIDE_MARGIN : WIDE_MARGIN;
+    counts->renewing_share = is_idle ? IDLE_RENEWING_SHARE : RENEWING_SHARE;
 }
 
 ts_status ts_contact_create(ts_engine *engine, ts_contact **made, ts_error *error) {

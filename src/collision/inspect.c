@@ -6,7 +6,6 @@
 enum { MOST_ROUNDS = 64 };
 
 static ts_status inspect_faces(ts_contact *contact, uint32_t task, ts_error *error) {
-    TS_TRY(ts_contact_place_points(contact, error));
     TS_TRY(ts_contact_foresee(contact, error));
     return TS_CONTACT_LAUNCH(contact, TS_INSPECT_FACES, contact->counts.faces, error, TS_ARG(contact->bvh.nodes),
                              TS_ARG(contact->bvh.faces), TS_ARG(contact->buffers.sole_owners), TS_ARG(task));
@@ -94,7 +93,10 @@ ts_status ts_contact_inspect(ts_contact *contact, ts_error *error) {
         TS_TRY(mend_crossings(contact, error));
     }
     TS_TRY(inspect(contact, TS_FIND_SHARES, error));
-    return any_starts ? read_array(contact, TS_POINT_FOUND, error) : TS_OK;
+    if (any_starts)
+        TS_TRY(read_array(contact, TS_POINT_FOUND, error));
+    ts_contact_choose_horizon(contact, (ts_pass){.kind = TS_PASS_PLACE});
+    return ts_contact_begin_list(contact, TS_LIST_AFTER_INSPECTION, error);
 }
 
 /* Once for each body, at its first tangled point. */

@@ -8,16 +8,16 @@
 /* The first after those that every kernel takes, and after those of a kernel that can extend the list of pairs. */
 enum { TS_CONTACT_ARGUMENT = TS_STORE_ARGUMENTS + 8, TS_PASS_ARGUMENT = TS_CONTACT_ARGUMENT + 10 };
 
+/* Those before TS_FIND_SOLE_OWNERS take the arguments of an extension. */
 typedef enum ts_contact_kernel {
     TS_TAKE_PASS,
     TS_EXTEND_LIST,
     TS_FORESEE_PATHS,
+    TS_PREPARE_SEARCH,
     TS_FIND_SOLE_OWNERS,
-    TS_LIST_ANCHORS,
-    TS_INDEX_ANCHORS,
     TS_FIND_PAIRS,
-    TS_BEGIN_POINTS,
-    TS_END_POINTS,
+    TS_END_INTERVAL,
+    TS_AMEND_INTERVAL,
     TS_INSPECT_FACES,
     TS_EASE_POINTS,
     TS_CONTACT_KERNELS
@@ -78,11 +78,11 @@ struct ts_contact {
 
     ts_contact_counters *report; /* as last read; the worlds' news and the meetings follow it */
     uint32_t saved_count;        /* anchors */
-    uint32_t anchor_slot_count;  /* that the last broad phase used */
-    uint32_t is_first_list;      /* of its interval, which takes the saved anchors */
     uint32_t finds_on_bvh;       /* since it was checked, or UINT32_MAX before it is built */
     float built_spread;
-    double foresight; /* steps that a list should last */
+    double foresight;       /* steps that a list should last */
+    uint32_t planned_lists; /* for the rest of the interval, when the horizon was chosen */
+    uint32_t overflows;     /* of the report's, those that the horizon has learnt from */
     uint32_t passes_on_list, passes_to_horizon;
     uint32_t passes_since_pause, patience; /* the passes after which the host looks for a pause */
     cl_float4 *found;                      /* what the last inspection at a start found, for each point */
@@ -124,10 +124,13 @@ ts_status ts_contact_launch_sharing(ts_contact *contact, ts_contact_kernel kerne
 ts_status ts_contact_begin(ts_contact *contact, ts_error *error);
 ts_status ts_contact_take_periods(ts_contact *contact, uint32_t segment, uint32_t first, uint32_t end, ts_error *error);
 ts_status ts_contact_end(ts_contact *contact, bool is_complete, ts_error *error);
-ts_status ts_contact_place_points(ts_contact *contact, ts_error *error);
+/* Queues the pass at the end of the interval, from this phase on, and all that follows it. They do nothing while a
+ * pause lasts. Then reads the whole report. */
+ts_status ts_contact_try_end(ts_contact *contact, uint32_t phase, ts_error *error);
 
 /* inspect.c */
-/* Looks for surfaces that cross or all but touch, in the worlds that ask for it. */
+/* Looks for surfaces that cross or all but touch, in the worlds that ask for it. If any does, the list is begun again.
+ */
 ts_status ts_contact_inspect(ts_contact *contact, ts_error *error);
 /* Says what it found at a world's start. */
 ts_status ts_contact_tell_of_start(ts_contact *contact, ts_world *world, ts_error *error);
@@ -139,14 +142,16 @@ ts_status ts_contact_join_steps(ts_contact *contact, ts_error *error);
 ts_status ts_contact_take_interval(ts_contact *contact, uint32_t segments, ts_error *error);
 
 /* broad_phase.c */
-/* Boxes the path that is foreseen for each point, for walks through the BVH. */
+/* Places the points, and boxes the path that is foreseen for each, for an inspection's walks through the BVH. */
 ts_status ts_contact_foresee(ts_contact *contact, ts_error *error);
-/* Ends the pause of a pass, with a new list that has the anchors of the one before. For TS_PASS_PLACE, at the start of
- * an interval, it has the saved ones. */
-ts_status ts_contact_find(ts_contact *contact, ts_pass pass, ts_error *error);
-/* The same in two parts, with the counters read between them. Until the second, the list may lack pairs. */
-ts_status ts_contact_begin_find(ts_contact *contact, ts_pass pass, ts_error *error);
-ts_status ts_contact_grow_list(ts_contact *contact, ts_error *error);
+/* Queues the beginning of a list, on an occasion that is a TS_LIST_. That ends a pause. */
+ts_status ts_contact_begin_list(ts_contact *contact, uint32_t occasion, ts_error *error);
+/* Queues the search that fills it. The pairs get the anchors of the list before, or at a start the saved ones. */
+ts_status ts_contact_queue_search(ts_contact *contact, uint32_t occasion, ts_error *error);
+/* Both, with a new horizon, for the pass that has paused. */
+ts_status ts_contact_queue_list(ts_contact *contact, ts_pass pass, ts_error *error);
+/* Once the counters have been read. If the list lacks pairs, it grows and they are found again. */
+ts_status ts_contact_complete_list(ts_contact *contact, bool is_start, ts_error *error);
 /* Ends the pause of a pass, by extending the list where that can be done. */
 ts_status ts_contact_mend_list(ts_contact *contact, ts_pass pass, ts_error *error);
 ts_status ts_contact_read_counters(ts_contact *contact, ts_error *error);
@@ -158,13 +163,7 @@ void ts_contact_choose_horizon(ts_contact *contact, ts_pass pass);
 void ts_contact_review_horizon(ts_contact *contact);
 
 static inline size_t ts_report_bytes(const ts_contact_sizes *counts) {
-    return sizeof(ts_contact_counters) + counts->worlds * sizeof(ts_contact_news) +
-           counts->meetings * sizeof(ts_meeting);
-}
-
-/* Of those that were found, as the counters were last read. */
-static inline uint32_t ts_listed_pairs(const ts_contact *contact) {
-    return contact->report->pairs < contact->counts.capacity ? contact->report->pairs : contact->counts.capacity;
+    return ts_report_words(*counts) * sizeof(uint32_t);
 }
 
 static inline size_t ts_array_offset(const ts_contact *contact, uint32_t array) {

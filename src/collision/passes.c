@@ -43,25 +43,26 @@ static ts_status launch_pass(ts_contact *contact, ts_pass pass, ts_error *error)
                : TS_OK;
 }
 
-ts_status ts_contact_place_points(ts_contact *contact, ts_error *error) {
-    return launch_pass(
-        contact, (ts_pass){.kind = TS_PASS_PLACE, .first_phase = TS_PHASE_WATCH, .last_phase = TS_PHASE_WATCH}, error);
-}
-
 ts_status ts_contact_begin(ts_contact *contact, ts_error *error) {
     ts_store *store = contact->store;
+    const ts_contact_counters *last = contact->report;
+    TS_TRY(ts_contact_hold_pairs(contact, last->pairs > last->most_pairs ? last->pairs : last->most_pairs, error));
     TS_TRY(ts_contact_deform(contact, error));
     ts_contact_update(contact);
     TS_TRY(ts_send(store, contact->buffers.worlds, contact->worlds,
                    contact->store->world_count * sizeof(ts_contact_world), error));
     TS_TRY(ts_send(store, contact->buffers.owners, contact->owners,
                    contact->shares[contact->store->world_count].first_owner * sizeof(ts_owner), error));
-    TS_TRY(ts_buffer_zero(contact->store->device, contact->buffers.counters, ts_report_bytes(&contact->counts), error));
     *contact->report = (ts_contact_counters){0};
-    TS_TRY(ts_contact_launch(contact, TS_BEGIN_POINTS, contact->counts.points, NULL, 0, error));
+    contact->overflows = 0;
+    ts_contact_choose_horizon(contact, (ts_pass){.kind = TS_PASS_PLACE});
+    TS_TRY(ts_contact_begin_list(contact, TS_LIST_AT_START, error));
     TS_TRY(ts_contact_inspect(contact, error));
-    TS_TRY(ts_contact_place_points(contact, error));
-    return (contact->steps ? ts_contact_begin_find : ts_contact_find)(contact, (ts_pass){.kind = TS_PASS_PLACE}, error);
+    TS_TRY(ts_contact_queue_search(contact, TS_LIST_AT_START, error));
+    if (contact->steps) /* which finds out by itself whether the list is complete */
+        return TS_OK;
+    TS_TRY(ts_contact_read_counters(contact, error));
+    return ts_contact_complete_list(contact, true, error);
 }
 
 /* Waits for the device. If a pass paused it, finds pairs and takes the rest of that pass, whose period it gives. */
@@ -97,44 +98,48 @@ ts_status ts_contact_take_periods(ts_contact *contact, uint32_t segment, uint32_
     return TS_OK;
 }
 
-static ts_status list_anchors(ts_contact *contact, ts_error *error) {
-    const uint32_t pairs = ts_listed_pairs(contact), saved = contact->saved_count;
-    return TS_CONTACT_LAUNCH(contact, TS_LIST_ANCHORS, pairs > saved ? pairs : saved, error, TS_ARG(pairs),
-                             TS_ARG(contact->touches.saved), TS_ARG(saved), TS_ARG(contact->touches.carried));
+static ts_status launch_with_anchors(ts_contact *contact, ts_contact_kernel kernel, ts_error *error) {
+    return TS_CONTACT_LAUNCH(contact, kernel, contact->counts.points, error, TS_ARG(contact->touches.saved),
+                             TS_ARG(contact->saved_count), TS_ARG(contact->touches.carried));
 }
 
+/* Most intervals are kept, so saving their anchors now spares another wait for the device. */
+ts_status ts_contact_try_end(ts_contact *contact, uint32_t phase, ts_error *error) {
+    TS_TRY(launch_pass(contact, (ts_pass){TS_PASS_END, 0, 0, phase, TS_PHASE_SHARE}, error));
+    TS_TRY(launch_with_anchors(contact, TS_END_INTERVAL, error));
+    return ts_buffer_read(contact->store->device, contact->buffers.counters, 0, ts_report_bytes(&contact->counts),
+                          contact->report, error);
+}
+
+/* An interval that is not complete fails. One whose steps and passes share launches has tried its end already. */
 ts_status ts_contact_end(ts_contact *contact, bool is_complete, ts_error *error) {
-    if (is_complete) {
-        ts_pass pass = {TS_PASS_END, 0, 0, TS_PHASE_WATCH, TS_PHASE_SHARE};
-        TS_TRY(launch_pass(contact, pass, error));
-        TS_TRY(catch_up(contact, &pass, error));
+    if (!is_complete)
+        return TS_OK;
+    if (!contact->steps)
+        TS_TRY(ts_contact_try_end(contact, TS_PHASE_WATCH, error));
+    if (contact->report->paused && !contact->report->has_stalled) {
+        TS_TRY(ts_contact_mend_list(contact, (ts_pass){.kind = TS_PASS_END}, error));
+        TS_TRY(ts_contact_try_end(contact, TS_PHASE_TOUCH, error));
     }
     ts_contact_review_horizon(contact);
-    TS_TRY(ts_contact_launch(contact, TS_END_POINTS, contact->counts.points, NULL, 0, error));
-    /* Most intervals are kept, so this saves waiting for the device again. One that is not complete fails. */
-    if (is_complete)
-        TS_TRY(list_anchors(contact, error));
-    return ts_buffer_fetch(contact->store->device, contact->buffers.counters, ts_report_bytes(&contact->counts),
-                           contact->report, error);
+    return TS_OK;
 }
 
-static ts_status list_anchors_again(ts_contact *contact, ts_error *error) {
+static ts_status amend_interval(ts_contact *contact, ts_error *error) {
     TS_TRY(ts_buffer_write(contact->store->device, contact->buffers.counters, offsetof(ts_contact_counters, listed),
                            sizeof(uint32_t), &(uint32_t){0}, error));
-    TS_TRY(list_anchors(contact, error));
+    TS_TRY(launch_with_anchors(contact, TS_AMEND_INTERVAL, error));
     return ts_contact_read_counters(contact, error);
 }
 
 ts_status ts_contact_conclude(ts_contact *contact, bool any_failed, ts_error *error) {
     if (!contact)
         return TS_OK;
-    if (any_failed) {
-        TS_TRY(ts_contact_launch(contact, TS_BEGIN_POINTS, contact->counts.points, NULL, 0, error));
-        TS_TRY(list_anchors_again(contact, error));
-    }
+    if (any_failed)
+        TS_TRY(amend_interval(contact, error));
     if (contact->report->listed > contact->counts.touches) {
         TS_TRY(ts_contact_hold_touches(contact, contact->report->listed, error));
-        TS_TRY(list_anchors_again(contact, error));
+        TS_TRY(amend_interval(contact, error));
     }
     cl_mem spare = contact->touches.saved;
     contact->touches.saved = contact->touches.carried;

@@ -60,17 +60,25 @@ static ts_status build_tuned(ts_sim *sim, ts_path kind, ts_error *error) {
     return build_trimmed(sim, kind, TS_NO_TRIM, error);
 }
 
-/* A driver that loses a work-item's vertex at a barrier may still run `resident` with its vertices in memory. */
+/* A driver that loses a work-item's vertex at a barrier may still run `resident` with its vertices in memory. So may a
+ * device whose compute units have too little local memory for the shelves of all their patches, which OpenCL does not
+ * tell. */
 static ts_status build(ts_sim *sim, ts_path kind, ts_error *error) {
     ts_error cause;
     const ts_status status = build_tuned(sim, kind, &cause);
     if (status == TS_OK)
         return TS_OK;
-    if (!sim->engine.failed_self_test || !ts_keeps_vertices_in_registers(&sim->engine))
+    const bool is_miscompiled = sim->engine.failed_self_test;
+    kind.avoids_shelf = sim->engine.has_shelf;
+    kind.avoids_registers = is_miscompiled && ts_keeps_vertices_in_registers(&sim->engine);
+    if (!kind.avoids_shelf && !kind.avoids_registers)
         return TS_FAIL(error, status, "%s", cause.message);
-    kind.avoids_registers = true;
     TS_TRY(build_tuned(sim, kind, error));
-    return warn(sim, cause.message, "`resident` keeps its vertices in memory, since it fails with them in registers",
+    if (!is_miscompiled)
+        return TS_OK;
+    return warn(sim, cause.message,
+                kind.avoids_shelf ? "`resident` keeps its vertices in memory, since it fails with them in local memory"
+                                  : "`resident` keeps its vertices in memory, since it fails with them in registers",
                 error);
 }
 

@@ -33,8 +33,9 @@ typedef struct ts_patch_limits {
     uint32_t one_round;   /* if the average is no more than this, then no patch is; or 0 */
     uint32_t local_bytes; /* of which each vertex and each owned one take: */
     uint32_t vertex_bytes, owned_bytes;
-    uint32_t balancing; /* rounds of cutting again, to even out the patches' work */
-    bool spread_banks;  /* order springs so that a warp's corners lie in different banks of local memory */
+    uint32_t balancing;   /* rounds of cutting again, to even out the patches' work */
+    bool spread_banks;    /* order springs so that a warp's corners lie in different banks of local memory */
+    bool has_inner_first; /* give each patch its `inner_records` */
 } ts_patch_limits;
 
 static inline size_t ts_patch_bytes(const ts_patch_limits *limits, const ts_patch *patch) {

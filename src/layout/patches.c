@@ -160,9 +160,39 @@ static ts_status halve_oversized(cutter *cut, bool *halved, ts_error *error) {
     return TS_OK;
 }
 
+/* Moves the springs that touch no halo to the front, and gives how many of them fill whole chunks. */
+static uint32_t put_inner_first(const cutter *cut, size_t index, uint32_t kind) {
+    const ts_csr *touching = &cut->touching[kind];
+    uint32_t *sources = touching->entries + touching->first[index], inner = 0;
+    for (uint32_t i = 0; i < cut->layout->patches[index].spring_count[kind]; i++) {
+        const uint32_t source = sources[i],
+                       *corners = cut->topology->bundled[kind].corners + (size_t)ts_corner_count(kind) * source;
+        bool is_inner = true;
+        for (uint32_t corner = 0; corner < ts_corner_count(kind); corner++)
+            is_inner &= cut->patch_of[corners[corner]] == index;
+        if (!is_inner)
+            continue;
+        sources[i] = sources[inner];
+        sources[inner++] = source;
+    }
+    return inner / TS_CHUNK * TS_CHUNK;
+}
+
+/* Those from `first` up to `end`, among themselves. */
+static void order_springs(const cutter *cut, const ts_patch *patch, uint32_t corner_count,
+                          uint16_t (*places)[TS_MOST_CORNERS], uint32_t first, uint32_t end, uint32_t *order) {
+    if (cut->limits.spread_banks)
+        ts_spread_banks((const uint16_t(*)[TS_MOST_CORNERS])places + first, corner_count, end - first, patch->owned,
+                        order + first);
+    else
+        ts_order_file(order + first, end - first);
+    for (uint32_t i = first; i < end; i++)
+        order[i] += first;
+}
+
 static ts_status pack_patch(void *context, size_t index, ts_error *error) {
     const cutter *cut = context;
-    const ts_patch *patch = &cut->layout->patches[index];
+    ts_patch *patch = &cut->layout->patches[index];
     TS_SCRATCH(scratch);
     for (uint32_t kind = 0; kind < TS_TABLES; kind++) {
         if (ts_is_list(kind)) {
@@ -173,16 +203,17 @@ static ts_status pack_patch(void *context, size_t index, ts_error *error) {
         uint16_t(*places)[TS_MOST_CORNERS];
         TS_NEW(&scratch, places, count, error);
         TS_NEW(&scratch, order, count, error);
+        uint32_t inner = 0;
+        if (cut->limits.has_inner_first && kind == ts_heaviest_table(cut->features))
+            inner = patch->inner_records = put_inner_first(cut, index, kind);
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t *corners =
                 cut->topology->bundled[kind].corners + corner_count * source_of(cut, index, kind, i);
             for (uint32_t corner = 0; corner < corner_count; corner++)
                 places[i][corner] = ts_place_in_patch(cut->layout, patch, corners[corner]);
         }
-        if (cut->limits.spread_banks)
-            ts_spread_banks((const uint16_t(*)[TS_MOST_CORNERS])places, corner_count, count, patch->owned, order);
-        else
-            ts_order_file(order, count);
+        order_springs(cut, patch, corner_count, places, 0, inner, order);
+        order_springs(cut, patch, corner_count, places, inner, count, order);
         for (uint32_t i = 0; i < count; i++) {
             const uint16_t *at = places[order[i]];
             ts_layout_pack(cut->layout, cut->topology, cut->features, patch, kind, i,

@@ -1,5 +1,6 @@
 /* All that the model knows of the kernels' form: the order of their loads and stores, and their arithmetic. It follows
- * kernels/step/gather.cl, patch.h and serial.cl. Contacts that are live, pins and loads are left out. */
+ * kernels/step/gather.cl, shares.h and serial.cl. Contacts that are live, pins, loads and the shelf's place in local
+ * memory are left out, and each warp has a fixed share of the records. */
 #include "profile/streams.h"
 #include "terms/terms.h"
 
@@ -82,13 +83,13 @@ static void read_springs(const warp *self, uint32_t table, bool is_kept, uint32_
 }
 
 /* The first `at_hand` of the arrays that springs read need no loading. */
-static void advance_vertices(const warp *self, uint32_t at_hand, bool in_registers) {
+static void advance_vertices(const warp *self, uint32_t at_hand, bool stays) {
     size_t colliders = self->tables->sim->store.bodies[self->patch->body].record->collider_count;
-    for (uint32_t kept = at_hand; !in_registers && kept < TS_ARRAY_SLIP; kept++)
+    for (uint32_t kept = at_hand; !stays && kept < TS_ARRAY_SLIP; kept++)
         touch_array(self, kept, READ_HALF, self->item, TS_READ);
     for (size_t collider = 0; collider < colliders; collider++)
         read_record(self, RECORDS, collider + 1, sizeof(ts_kinematic_pose));
-    for (uint32_t kept = 0; !in_registers && kept < TS_ARRAY_SLIP; kept++)
+    for (uint32_t kept = 0; !stays && kept < TS_ARRAY_SLIP; kept++)
         touch_array(self, kept, WRITTEN_HALF, self->item, TS_WRITE);
     ts_trace_add(self->trace, TS_FLOPS, self->lanes * (double)(VERTEX_FLOPS + colliders * COLLIDER_FLOPS));
 }
@@ -201,7 +202,7 @@ static void load_tile(warp *self, bool stays) {
                      halo * WORD, TS_READ);
         for (uint32_t array = 0; array < arrays_of(self, TS_EDGES, 0); array++) {
             if (stays)
-                touch(self, HALO_BUFFER, 2 * CELL, vertices, TS_PAST_L1);
+                touch(self, HALO_BUFFER, CELL * ts_halo_cells(self->features), vertices, TS_PAST_L1);
             else
                 touch_array(self, array, READ_HALF, vertices, TS_READ);
             touch_tile(self, array, self->item, TS_WRITE);
@@ -248,9 +249,9 @@ static void step_patch(warp *self) {
         touch_sums(self, self->item, TS_READ);
         take(self, at, self->patch->owned, self->patch->first_vertex);
         advance_vertices(self, path->is_serial ? 0 : arrays_of(self, TS_EDGES, 0),
-                         stays && self->sim->store.most_owned <= path->group);
+                         stays && (self->sim->store.most_owned <= path->group || self->sim->engine.has_shelf));
         if (path->trades_halos)
-            touch(self, HALO_BUFFER, 2 * CELL, self->item, TS_WRITE | TS_PAST_L1);
+            touch(self, HALO_BUFFER, CELL * ts_halo_cells(self->features), self->item, TS_WRITE | TS_PAST_L1);
     }
 }
 

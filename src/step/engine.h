@@ -16,6 +16,7 @@ typedef struct ts_path {
     uint32_t group;        /* work-items */
     uint32_t group_limit;  /* that its kernel was found to have, below the device's; or 0 */
     bool avoids_registers; /* `resident` leaves its vertices in memory, since the driver loses them in registers */
+    bool avoids_shelf;     /* the same, since the device failed to run it with them in local memory */
 } ts_path;
 
 /* A change to the sizes that the rules give, in quarters of them. */
@@ -40,8 +41,9 @@ typedef struct ts_step_kernel {
     size_t further_groups; /* behind those of the patches */
 } ts_step_kernel;
 
-enum { TS_JOINED_GROUP = 512 }; /* work-items, in a kernel whose work-groups wait for each other */
-enum { TS_JOINED_LOCAL_BYTES = 9 * TS_JOINED_GROUP }; /* that it declares, beside the tile */
+/* Work-items, in a kernel whose work-groups wait for each other. One that takes steps has more where its patches need
+ * them, and each then has fewer registers. */
+enum { TS_JOINED_GROUP = 512, TS_LARGEST_JOINED_GROUP = 768 };
 
 /* What contact between surfaces adds to an interval. */
 typedef struct ts_contact_phases {
@@ -80,6 +82,7 @@ typedef struct ts_engine {
     ts_path path;
     ts_cut cut;
     size_t tile_bytes; /* of local memory, for the largest patch */
+    bool has_shelf;    /* which then holds its vertices too: kernels/step/shelf.h */
     ts_contact_phases phases;
     ts_joint_phase joint_phase;
     char *step_options;   /* of the step's own program */
@@ -115,7 +118,9 @@ ts_status ts_may_join_contact(const ts_engine *engine, ts_error *error);
  * TS_BAD_INPUT when it plainly cannot take the bodies. */
 ts_status ts_path_propose(const ts_engine *engine, ts_path kind, ts_trim trim, ts_path *path, ts_error *error);
 ts_patch_limits ts_path_limits(const ts_engine *engine, const ts_path *path, uint32_t features);
-/* Of local memory, where a patch in its GPU shape leaves its halo's forces. */
+/* Whether a patch begins on its forces while its halo is on the way. */
+bool ts_overlaps_halo(const ts_engine *engine, const ts_path *path);
+/* Of local memory, where a patch in its GPU shape leaves its halo's forces and keeps its tally. */
 size_t ts_spare_sum_bytes(uint32_t features);
 ts_path ts_gather_path(const ts_engine *engine);
 /* Whether work-groups can wait for each other. */
@@ -136,10 +141,12 @@ bool ts_has_world_in(const ts_store *store, bool double_precision);
  * tiny numbers alike. */
 ts_status ts_add_device_options(const ts_device *device, uint32_t features, ts_pool *pool, char **options,
                                 ts_error *error);
+/* For a program that takes steps. NVIDIA heeds it only in a kernel that does not state the size of its work-groups. */
+ts_status ts_limit_registers(const ts_engine *engine, ts_pool *pool, char **options, ts_error *error);
 /* For a program whose work-groups wait for each other. */
 const char *ts_wait_options(const ts_device *device);
-/* For a program that takes steps: see kernels/terms/teams.h. */
-const char *ts_team_options(const ts_engine *engine);
+/* For a program that takes steps: how its work-items share out the records. See kernels/step/shares.h. */
+const char *ts_share_options(const ts_engine *engine);
 
 /* levels.c. For a world's next interval, from `start` to `end` in seconds. */
 void ts_levels_update(ts_store *store, const ts_world *world, double start, double end);

@@ -114,11 +114,17 @@ static uint32_t registers_for(const ts_engine *engine) {
     uint32_t units = engine->store->device->group_units;
     uint32_t items = path->group * (path->trades_halos ? (engine->store->patch_count + units - 1) / units : 1);
     uint32_t fitting = UNIT_REGISTERS / ((items + 127) / 128 * 128) / 8 * 8;
-    uint32_t best = path->kernels != TS_KERNELS_RESIDENT ? FUSED_REGISTERS
-                    : path->trades_halos                 ? HALO_REGISTERS
-                    : engine->store->most_stars          ? STAR_REGISTERS
-                                                         : UNCUT_REGISTERS;
+    uint32_t best = path->kernels != TS_KERNELS_RESIDENT        ? FUSED_REGISTERS
+                    : path->trades_halos || path->joins_contact ? HALO_REGISTERS
+                    : engine->store->most_stars                 ? STAR_REGISTERS
+                                                                : UNCUT_REGISTERS;
     return fitting < 32 ? 32 : fitting < best ? fitting : best;
+}
+
+ts_status ts_limit_registers(const ts_engine *engine, ts_pool *pool, char **options, ts_error *error) {
+    return engine->store->device->is_nvidia
+               ? ts_pool_print(pool, options, error, "%s -cl-nv-maxrregcount=%u", *options, registers_for(engine))
+               : TS_OK;
 }
 
 /* Compiling is slow on a CPU, so few programs serve all scenes: for solids, cloth or both, with or without dashpots and
@@ -170,14 +176,17 @@ const char *ts_wait_options(const ts_device *device) {
     return device->for_tests.waits_portably ? " -DPORTABLE_WAITS" : "";
 }
 
-const char *ts_team_options(const ts_engine *engine) {
+const char *ts_share_options(const ts_engine *engine) {
     const ts_store *store = engine->store;
-    const bool has_unit_to_itself = store->patch_count <= store->device->group_units;
-    return store->device->is_nvidia && !engine->path.is_serial && engine->path.kernels == TS_KERNELS_RESIDENT &&
-                   has_unit_to_itself && store->most_stars &&
-                   store->most_stars <= engine->path.group / TS_CHUNK * TS_TEAMS_PER_CHUNK
-               ? " -DLIST_TEAMS"
-               : "";
+    const ts_path *path = &engine->path;
+    if (ts_overlaps_halo(engine, path))
+        return " -DOVERLAPS_HALO";
+    if (!store->device->is_nvidia || path->is_serial || path->kernels == TS_KERNELS_GATHER || !store->most_stars)
+        return "";
+    const bool has_unit_to_itself =
+        path->kernels == TS_KERNELS_RESIDENT && store->patch_count <= store->device->group_units;
+    return has_unit_to_itself && store->most_stars <= path->group / TS_CHUNK * TS_TEAMS_PER_CHUNK ? " -DLIST_TEAMS"
+                                                                                                  : " -DDEALS_CHUNKS";
 }
 
 /* Adds those of the step's own program. */
@@ -190,16 +199,16 @@ static ts_status add_step_options(const ts_engine *engine, ts_pool *pool, char *
     if (ts_keeps_vertices_in_registers(engine))
         TS_TRY(ts_pool_print(pool, options, error, "%s -DIN_REGISTERS%s", *options,
                              has_one_record_each(engine) ? " -DONE_RECORD_EACH" : ""));
+    if (engine->has_shelf)
+        TS_TRY(ts_pool_print(pool, options, error, "%s -DIN_LOCAL", *options));
     if (store->device->info.is_gpu)
         TS_TRY(ts_pool_print(pool, options, error, "%s -DGROUP=%u", *options, path->group));
     if (path->trades_halos)
         TS_TRY(ts_pool_print(pool, options, error, "%s -DTRADES_HALOS%s", *options, ts_wait_options(store->device)));
     if (engine->joint_phase.local_bytes)
         TS_TRY(ts_pool_print(pool, options, error, "%s -DWORK_IN_LOCAL", *options));
-    if (store->device->is_nvidia)
-        TS_TRY(ts_pool_print(pool, options, error, "%s -cl-nv-maxrregcount=%u%s", *options, registers_for(engine),
-                             ts_team_options(engine)));
-    return TS_OK;
+    TS_TRY(ts_limit_registers(engine, pool, options, error));
+    return ts_pool_print(pool, options, error, "%s%s", *options, ts_share_options(engine));
 }
 
 /* A self-test takes the options of the engine that it tests, if its own patches are small enough for them. */

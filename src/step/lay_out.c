@@ -103,6 +103,30 @@ static ts_status borrow_features(const ts_engine *engine, ts_error *error) {
     return TS_OK;
 }
 
+static size_t largest_patch_bytes(const ts_store *store, const ts_patch_limits *limits) {
+    size_t most = 0;
+    for (const ts_layout *layout = store->layouts; layout != store->layouts + store->layout_count; layout++)
+        for (size_t i = 0; i < layout->patch_count; i++)
+            if (ts_patch_bytes(limits, &layout->patches[i]) > most)
+                most = ts_patch_bytes(limits, &layout->patches[i]);
+    return most;
+}
+
+/* A shelf takes room from the L1 cache, which the rows of stars need more. */
+static void size_tile(ts_engine *engine) {
+    const ts_store *store = engine->store;
+    const ts_path *path = &engine->path;
+    const uint32_t features = store->sizes.features;
+    ts_patch_limits limits = ts_path_limits(engine, path, features);
+    const size_t bare = largest_patch_bytes(store, &limits);
+    limits.owned_bytes += (features & TS_HAS_VISCOSITY ? 2 : 3) * (uint32_t)sizeof(cl_uint4);
+    const size_t shelved = largest_patch_bytes(store, &limits) + sizeof(cl_uint4); /* to align it */
+    engine->has_shelf = engine->tested ? engine->tested->has_shelf
+                                       : path->trades_halos && !path->avoids_shelf && store->most_owned > path->group &&
+                                             !store->most_stars && shelved <= limits.local_bytes;
+    engine->tile_bytes = (engine->has_shelf ? shelved : bare) + (path->is_serial ? 0 : ts_spare_sum_bytes(features));
+}
+
 ts_status ts_engine_lay_out(ts_engine *engine, ts_path path, ts_error *error) {
     ts_store *store = engine->store;
     const bool is_gather = path.kernels == TS_KERNELS_GATHER;
@@ -116,12 +140,7 @@ ts_status ts_engine_lay_out(ts_engine *engine, ts_path path, ts_error *error) {
     for (size_t i = 0; is_gather && i < store->layout_count; i++)
         TS_TRY(lay_out_gather(engine, &store->layouts[i], error));
     ts_store_count_patches(store);
-    const ts_patch_limits limits = ts_path_limits(engine, &path, store->sizes.features);
-    for (const ts_layout *layout = store->layouts; layout != store->layouts + store->layout_count; layout++)
-        for (size_t i = 0; i < layout->patch_count; i++)
-            if (ts_patch_bytes(&limits, &layout->patches[i]) > engine->tile_bytes)
-                engine->tile_bytes = ts_patch_bytes(&limits, &layout->patches[i]);
-    engine->tile_bytes += path.is_serial ? 0 : ts_spare_sum_bytes(store->sizes.features);
+    size_tile(engine);
     if (path.joins_contact && (store->patch_count > store->device->group_units || store->most_owned > path.group))
         return TS_FAIL(error, TS_BAD_INPUT,
                        "contact runs inside a launch only if each compute unit has one patch, and these bodies need %u",

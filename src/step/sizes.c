@@ -4,17 +4,34 @@
 /* A CPU's patch should lie in its level 2 cache. Below LARGEST_LONE_BODY, saving the launches beats a second core. */
 enum { SERIAL_PATCH = 2048, LARGEST_LONE_BODY = 2048, GROUP_PATCH = 768, SMOOTHED_PATCH = 512, USUAL_GROUP = 256 };
 enum { SMALLEST_FUSED_PATCH = 16, SMALLEST_RESIDENT_PATCH = 8, SMALLEST_SMOOTHED_PATCH = 3, LARGEST_UNCUT_BODY = 64 };
+enum { SMALLEST_OVERLAPPING_PATCH = 100 };
 /* `resident` wants so many registers that a compute unit holds this many work-items, in at most so many groups. */
 enum { ITEMS_PER_UNIT = 512, MOST_GROUPS_PER_UNIT = 4 };
+enum { WARP_FOR_EACH_QUARTER = 4 * TS_CHUNK }; /* work-items: each quarter of a compute unit has its own registers */
 
 size_t ts_spare_sum_bytes(uint32_t features) {
-    return 3 * sizeof(uint32_t) * TS_CHUNK * ts_channels_before(features, TS_CHANNELS);
+    return sizeof(uint32_t) * (3 * TS_CHUNK * ts_channels_before(features, TS_CHANNELS) + 2);
+}
+
+static bool has_stars(const ts_engine *engine) {
+    for (size_t i = 0; i < engine->store->body_count; i++)
+        if (engine->store->bodies[i].topology->is_smoothed)
+            return true;
+    return false;
+}
+
+/* Several patches on one compute unit hide each other's waits. Small ones, and stars, have few inner records. */
+bool ts_overlaps_halo(const ts_engine *engine, const ts_path *path) {
+    return engine->store->device->is_nvidia && (path->trades_halos || path->joins_contact) &&
+           path->owned >= SMALLEST_OVERLAPPING_PATCH && path->owned <= path->group && !has_stars(engine) &&
+           !ts_engine_has_joints(engine);
 }
 
 ts_patch_limits ts_path_limits(const ts_engine *engine, const ts_path *path, uint32_t features) {
-    enum { RESERVED_LOCAL_BYTES = 64 };
+    enum { RESERVED_LOCAL_BYTES = 64, JOINED_ITEM_BYTES = 9 /* that kernels/collision/resident.cl declares */ };
     const uint64_t local_bytes = engine->store->device->info.local_memory_bytes - RESERVED_LOCAL_BYTES -
-                                 ts_spare_sum_bytes(features) - (path->joins_contact ? TS_JOINED_LOCAL_BYTES : 0);
+                                 ts_spare_sum_bytes(features) -
+                                 (path->joins_contact ? JOINED_ITEM_BYTES * path->group : 0);
     const uint32_t vertex_bytes = features & TS_HAS_VISCOSITY ? 32 : 16,
                    channels = ts_channels_before(features, TS_CHANNELS);
     /* Where all patches run at once, a step waits for any whose work-items have a second vertex. */
@@ -24,7 +41,8 @@ ts_patch_limits ts_path_limits(const ts_engine *engine, const ts_path *path, uin
                              .vertex_bytes = vertex_bytes + (path->is_serial ? 16 * channels : 0),
                              .owned_bytes = path->is_serial ? 0 : 12 * channels,
                              .balancing = path->trades_halos || path->joins_contact ? 2 : 0,
-                             .spread_banks = !path->is_serial};
+                             .spread_banks = !path->is_serial,
+                             .has_inner_first = ts_overlaps_halo(engine, path)};
 }
 
 typedef struct {
@@ -58,13 +76,6 @@ static void set_sizes(const ts_engine *engine, uint32_t owned, uint32_t group, t
     group = parts_of(engine->def.work_group ? engine->def.work_group : group, multiple) * multiple;
     path->owned = within(engine->def.patch_vertices ? engine->def.patch_vertices : owned, 1, TS_MOST_PATCH_VERTICES);
     path->group = path->is_serial ? 1 : within(group, multiple, most / multiple * multiple);
-}
-
-static bool has_stars(const ts_engine *engine) {
-    for (size_t i = 0; i < engine->store->body_count; i++)
-        if (engine->store->bodies[i].topology->is_smoothed)
-            return true;
-    return false;
 }
 
 /* How many patches each compute unit needs. A solid's halo is about as large as its patch, and some are larger. Stars
@@ -105,12 +116,15 @@ static uint32_t lone_patches(uint32_t units, ts_trim trim) {
 static ts_status size_joined(const ts_engine *engine, ts_trim trim, ts_path *path, ts_error *error) {
     const uint32_t total = count_vertices(engine).total, units = engine->store->device->group_units;
     const uint32_t owned = owned_for(engine, total, lone_patches(units, trim));
-    if (engine->store->body_count >= units || owned > TS_JOINED_GROUP)
+    const uint32_t most = engine->store->device->info.max_work_group < TS_LARGEST_JOINED_GROUP
+                              ? TS_JOINED_GROUP
+                              : TS_LARGEST_JOINED_GROUP;
+    if (engine->store->body_count >= units || owned > most)
         return TS_FAIL(error, TS_BAD_INPUT,
                        "contact runs inside a launch for at most %u bodies and %u vertices, and there are %zu and %u",
-                       units - 1, units * TS_JOINED_GROUP, engine->store->body_count, total);
+                       units - 1, units * most, engine->store->body_count, total);
     set_sizes(engine, within(owned, SMALLEST_FUSED_PATCH, UINT32_MAX), TS_JOINED_GROUP, path);
-    path->group = TS_JOINED_GROUP;
+    path->group = within(parts_of(owned, WARP_FOR_EACH_QUARTER) * WARP_FOR_EACH_QUARTER, TS_JOINED_GROUP, most);
     return TS_OK;
 }
 
@@ -129,6 +143,10 @@ static void set_trading_sizes(const ts_engine *engine, uint32_t owned, uint32_t 
 
 static ts_status size_with_halos(const ts_engine *engine, ts_trim trim, ts_path *path, ts_error *error) {
     uint32_t total = count_vertices(engine).total, rounds = patches_per_unit(engine, path, trim);
+    /* Patches of up to ITEMS_PER_UNIT vertices have room for a shelf, and two or four fill a compute unit evenly. */
+    const uint32_t fills = parts_of(total, ITEMS_PER_UNIT * engine->store->device->group_units);
+    if (!has_stars(engine) && fills > 1)
+        rounds = within(rounds, fills == 2 ? 2 : MOST_GROUPS_PER_UNIT, UINT32_MAX);
     uint32_t patches = rounds * engine->store->device->group_units;
     if (!engine->def.patch_vertices && (rounds > MOST_GROUPS_PER_UNIT || engine->store->body_count > patches))
         return TS_FAIL(error, TS_BAD_INPUT, "%u vertices are more than the device can keep in its registers", total);
@@ -254,7 +272,8 @@ ts_status ts_path_propose(const ts_engine *engine, ts_path kind, ts_trim trim, t
                       .is_serial = ts_takes_cpu_shape(engine),
                       .joins_contact = kind.joins_contact,
                       .group_limit = kind.group_limit,
-                      .avoids_registers = kind.avoids_registers};
+                      .avoids_registers = kind.avoids_registers,
+                      .avoids_shelf = kind.avoids_shelf};
     if (kind.kernels == TS_KERNELS_RESIDENT && ts_engine_has_joints(engine) && !path->is_serial)
         return size_with_islands(engine, trim, path, error);
     if (kind.kernels == TS_KERNELS_RESIDENT)

@@ -1,24 +1,11 @@
 /* Work-groups that wait for others which have not started: the waits run out, and `fused` takes over with the same
  * bits and a warning. An NVIDIA GPU stalls in its own PTX, and a CPU in kernels/step/portable_waits.h. */
 #include "collision/parts.h"
-#include "control/sim.h"
-#include "support/readings.h"
+#include "solver/waiting.h"
 
 #include <string.h>
 
 enum { STEPS = 6, PATCH = 16 };
-
-/* A compute unit of a CPU runs one work-group at a time, and one of NVIDIA's at most 32, or 4 that join contact. */
-static ts_device *waiting_device(void) {
-    ts_device *device = limited_device(0, 0, 0);
-    if (!device->info.is_gpu)
-        device->for_tests.waits_portably = device->can_wait = device->can_trade_halos = true;
-    if (!device->can_trade_halos)
-        skip();
-    device->for_tests.skips_self_test = true;
-    device->group_units = device->group_units < 4 ? 4 : device->group_units; /* with fewer, bodies are left whole */
-    return device;
-}
 
 static const ts_scene *sheet_of(uint32_t vertices, const char *kernels, bool has_contact) {
     const int cells = (int)ceil(sqrt(vertices));
@@ -26,12 +13,6 @@ static const ts_scene *sheet_of(uint32_t vertices, const char *kernels, bool has
                     "spin: [90, 900, 0], "
                     "self_collision: %s}",
                     kernels, 0.02 * cells, 0.02 * cells, cells, cells, has_contact ? "true" : "false");
-}
-
-static ts_sim *start_in_patches(ts_device *device, const ts_scene *scene, uint32_t patch_vertices) {
-    ts_sim_def def = sim_def(&scene, 1, (step_path){.shape = TS_PATCH_GPU, .patch_vertices = patch_vertices});
-    def.work_group = 32;
-    return start_def(device, def);
 }
 
 static void check_fused_takes_over(ts_sim *sim, const ts_scene *fused) {

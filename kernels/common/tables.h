@@ -86,8 +86,7 @@ TS_SHARED uint32_t ts_heaviest_table(uint32_t features) {
     return TS_HEAVIEST_FIRST(TS_TABLE_IF_PRESENT)(uint32_t) TS_TABLES;
 }
 
-/* Of a vertex's box for halo messages. Boxes lie as close as all worlds allow, so a trip to the L2 cache carries more.
- */
+/* Of a vertex's box for halo messages. The closer the boxes lie, the more of them a trip to the L2 cache carries. */
 TS_SHARED uint32_t ts_halo_cells(uint32_t features) {
     return features & (TS_HAS_PRECISE | TS_HAS_VISCOSITY) ? 2 : 1;
 }

@@ -150,8 +150,7 @@ INLINE int sum_table(const Material *material, uint table, const ts_patch *patch
 
 #ifdef DEALS_CHUNKS
 /* Lists differ in length, and one takes as long as several other records, so fixed shares leave most warps waiting for
- * a few. Here each warp takes the next chunk when it is done with its last. They are numbered through all the tables.
- */
+ * a few. Here each warp takes the next chunk when it is done with its last. Their numbers run through all tables. */
 typedef struct {
     uint chunk; /* the warp's */
     uint first; /* the table's */

@@ -30,8 +30,7 @@ void ts_contact_choose_horizon(ts_contact *contact, ts_pass pass) {
             mean_period = (double)world->steps / world->periods;
         period = fmax(period, world->period);
     }
-    /* The lists share the rest of the interval evenly. Rounding leans to one more, which costs less than one too few.
-     */
+    /* The lists share the rest of the interval evenly. One too many costs less than one too few. */
     const double lists = fmax(round(left / fmax(contact->foresight / period, SHORTEST_HORIZON) + 0.2), 1);
     contact->planned_lists = (uint32_t)lists;
     contact->counts.horizon = (uint32_t)fmax(ceil((left + 1) / lists), SHORTEST_HORIZON);

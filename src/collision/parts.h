@@ -129,8 +129,7 @@ ts_status ts_contact_end(ts_contact *contact, bool is_complete, ts_error *error)
 ts_status ts_contact_try_end(ts_contact *contact, uint32_t phase, ts_error *error);
 
 /* inspect.c */
-/* Looks for surfaces that cross or all but touch, in the worlds that ask for it. If any does, the list is begun again.
- */
+/* Looks for surfaces that cross or all but touch, in the worlds that ask for it, and then begins the list again. */
 ts_status ts_contact_inspect(ts_contact *contact, ts_error *error);
 /* Says what it found at a world's start. */
 ts_status ts_contact_tell_of_start(ts_contact *contact, ts_world *world, ts_error *error);

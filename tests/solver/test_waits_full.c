@@ -8,11 +8,12 @@
 
 enum { STEPS = 41, TRIES = 20 };
 
-/* With a patch for each compute unit, all its work-groups run at once, unless the machine is busy. */
+/* With a patch for each compute unit, all its work-groups run at once, unless the machine is busy. PoCL 3.1 misses a
+ * stall that only some work-items see, so on a CPU these cases are left to scripts/test-intel. */
 static ts_device *honest_device(void) {
     ts_device *device = waiting_device();
     device->for_tests.skips_roll_call = !device->info.is_gpu;
-    if (device->info.compute_units < 2)
+    if (device->is_pocl || device->info.compute_units < 2)
         skip();
     return device;
 }
@@ -63,12 +64,23 @@ static void vertices_on_a_shelf(void **state) {
     }
 }
 
+static void a_stall_beside_a_shelf_is_noticed(void **state) {
+    (void)state;
+    enum { PATCH = 40 };
+    ts_device *device = honest_device();
+    device->for_tests.skips_roll_call = true;
+    const uint32_t vertices = PATCH * device->group_units * (device->info.is_gpu ? 40 : 3);
+    ts_sim *sim = start_in_patches(device, sheet_of(vertices, "auto", FLAT), PATCH);
+    assert_true(sim->engine.has_shelf);
+    run_steps(sim, STEPS);
+    assert_true(sim->engine.has_stalled);
+    check_same(sim, plain_run(sheet_of(vertices, "fused", FLAT)));
+}
+
 /* Lists that are short-lived and too small, so that searches are queued ahead and some must be repeated. */
 static void contact_in_larger_groups(void **state) {
     (void)state;
     ts_device *device = honest_device();
-    if (device->is_pocl) /* 3.1 runs this kernel wrongly, so scripts/test-intel has the case */
-        skip();
     device->group_units = device->info.compute_units;
     const uint32_t vertices = 600 * device->group_units;
     const char *const falling = "rotate: [0, 0, 80], velocity: [0, -9, 0]";
@@ -125,7 +137,8 @@ static void stars_that_are_dealt_to_warps(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {staged_test(vertices_on_a_shelf), staged_test(contact_in_larger_groups),
+    const struct CMUnitTest tests[] = {staged_test(vertices_on_a_shelf), staged_test(a_stall_beside_a_shelf_is_noticed),
+                                       staged_test(contact_in_larger_groups),
                                        staged_test(forces_while_the_halo_is_on_its_way),
                                        staged_test(stars_that_are_dealt_to_warps)};
     return run_staged_tests(tests);

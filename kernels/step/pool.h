@@ -2,7 +2,7 @@
  * work-group first pools its touches of the first few colliders, in local memory. The sums are integers either way. */
 #include "kernels/step/colliders.h"
 
-#ifdef ON_NVIDIA
+#if defined ON_NVIDIA && !defined LANES /* the CPU shape has one work-item in a group */
 enum { POOLED_COLLIDERS = 4, POOLED_SUMS = 2 * TS_REACTION_MOMENT };
 
 INLINE void open_pool(const View *view, local ulong *pool) {

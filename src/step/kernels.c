@@ -185,8 +185,11 @@ const char *ts_share_options(const ts_engine *engine) {
         return "";
     const bool has_unit_to_itself =
         path->kernels == TS_KERNELS_RESIDENT && store->patch_count <= store->device->group_units;
-    return has_unit_to_itself && store->most_stars <= path->group / TS_CHUNK * TS_TEAMS_PER_CHUNK ? " -DLIST_TEAMS"
-                                                                                                  : " -DDEALS_CHUNKS";
+    if (has_unit_to_itself && store->most_stars <= path->group / TS_CHUNK * TS_TEAMS_PER_CHUNK)
+        return " -DLIST_TEAMS";
+    /* The whole bodies of a large batch never wait for each other, so one's warps fill the gaps of the next. */
+    const bool is_batch = path->kernels == TS_KERNELS_RESIDENT && !path->trades_halos && !has_unit_to_itself;
+    return is_batch ? "" : " -DDEALS_CHUNKS";
 }
 
 /* Adds those of the step's own program. */

@@ -27,8 +27,9 @@ static const ts_scene *sheet_of(uint32_t vertices, const char *kernels, const ch
         kernels, 0.01 * cells, 0.01 * cells, cells, cells, more);
 }
 
+/* The CPU shape has the same bits, with no shelf, no waits and no dealing. */
 static ts_sim *plain_run(const ts_scene *scene, uint32_t steps) {
-    ts_sim *sim = start(scene);
+    ts_sim *sim = start_on(scene, (step_path){.shape = TS_PATCH_CPU});
     run_steps(sim, steps);
     return sim;
 }
@@ -60,7 +61,7 @@ static void vertices_on_a_shelf(void **state) {
         const uint32_t vertices = PATCH * device->info.compute_units;
         ts_sim *sim = unstalled_run(device, sheet_of(vertices, "resident", bodies[i]), PATCH, 32);
         assert_true(sim->engine.has_shelf);
-        check_same(sim, plain_run(sheet_of(vertices, "gather", bodies[i]), STEPS));
+        check_same(sim, plain_run(sheet_of(vertices, "fused", bodies[i]), STEPS));
     }
 }
 
@@ -74,7 +75,7 @@ static void a_stall_beside_a_shelf_is_noticed(void **state) {
     assert_true(sim->engine.has_shelf);
     run_steps(sim, FEW_STEPS);
     assert_true(sim->engine.has_stalled);
-    check_same(sim, plain_run(sheet_of(vertices, "gather", FLAT), FEW_STEPS));
+    check_same(sim, plain_run(sheet_of(vertices, "fused", FLAT), FEW_STEPS));
 }
 
 /* Lists that are short-lived and too small, so that searches are queued ahead and some must be repeated. */
@@ -109,7 +110,7 @@ static void forces_while_the_halo_is_on_its_way(void **state) {
         ts_sim *sim = unstalled_run(device, sheet_of(vertices, "resident", FLAT), 0, 0);
         assert_non_null(strstr(sim->engine.step_options, "OVERLAPS_HALO"));
         assert_true(sim->store.layouts->patches->inner_records > 0);
-        check_same(sim, plain_run(sheet_of(vertices, "gather", FLAT), STEPS));
+        check_same(sim, plain_run(sheet_of(vertices, "fused", FLAT), STEPS));
     }
 }
 
@@ -128,7 +129,7 @@ static void stars_that_are_dealt_to_warps(void **state) {
     if (!device->is_nvidia)
         skip();
     const uint32_t vertices = 200 * device->group_units;
-    ts_sim *expected = plain_run(block_of(vertices, "gather"), STEPS);
+    ts_sim *expected = plain_run(block_of(vertices, "fused"), STEPS);
     for (size_t i = 0; i < COUNT_OF(kernels); i++) {
         ts_sim *sim = unstalled_run(device, block_of(vertices, kernels[i]), 0, 0);
         assert_non_null(strstr(sim->engine.step_options, "DEALS_CHUNKS"));

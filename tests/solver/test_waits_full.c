@@ -67,15 +67,17 @@ static void vertices_on_a_shelf(void **state) {
 
 static void a_stall_beside_a_shelf_is_noticed(void **state) {
     (void)state;
-    enum { PATCH = 40, FEW_STEPS = 6 }; /* so few that no far patch finishes and makes room for the rest */
+    /* The steps share their launch with the damping, which waits for every patch. */
+    enum { PATCH = 40, FEW_STEPS = 6 };
+    const char *const fast = "self_collision: false, velocity: [0.3, -9, 0]";
     ts_device *device = honest_device();
     device->for_tests.skips_roll_call = true;
     const uint32_t vertices = PATCH * device->group_units * (device->info.is_gpu ? 40 : 3);
-    ts_sim *sim = start_in_patches(device, sheet_of(vertices, "auto", FLAT), PATCH);
+    ts_sim *sim = start_in_patches(device, sheet_of(vertices, "auto", fast), PATCH);
     assert_true(sim->engine.has_shelf);
     run_steps(sim, FEW_STEPS);
     assert_true(sim->engine.has_stalled);
-    check_same(sim, plain_run(sheet_of(vertices, "fused", FLAT), FEW_STEPS));
+    check_same(sim, plain_run(sheet_of(vertices, "fused", fast), FEW_STEPS));
 }
 
 /* Lists that are short-lived and too small, so that searches are queued ahead and some must be repeated. */

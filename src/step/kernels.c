@@ -181,7 +181,8 @@ const char *ts_share_options(const ts_engine *engine) {
     const ts_path *path = &engine->path;
     if (ts_overlaps_halo(engine, path))
         return " -DOVERLAPS_HALO";
-    if (!store->device->is_nvidia || path->is_serial || path->kernels == TS_KERNELS_GATHER || !store->most_stars)
+    const bool takes_ptx = store->device->is_nvidia && store->device->info.is_gpu;
+    if (!takes_ptx || path->is_serial || path->kernels == TS_KERNELS_GATHER || !store->most_stars)
         return "";
     const bool has_unit_to_itself =
         path->kernels == TS_KERNELS_RESIDENT && store->patch_count <= store->device->group_units;

@@ -13,8 +13,8 @@ from program import BLOCK, CLOTH, PROGRAM
 
 class LongRuns(PlayerTest):
     def start(self, *options):
-        """Returns once it has a checkpoint."""
-        command = [PROGRAM, "run", "scene.json", "-o", self.out, *options]
+        """Returns at its first checkpoint. With a stated interval that comes at once, while the files are small."""
+        command = [PROGRAM, "run", "scene.json", "-o", self.out, "--checkpoint", "1", *options]
         process = self.enterContext(subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, text=True))
         self.addCleanup(process.kill)
         while not (self.out / "checkpoint.bin").exists():

@@ -18,12 +18,13 @@ enum { FIRST_FORESIGHT = 32, GPU_LANES = 16, FINDERS = 128 };
 
 static const struct {
     const char *file, *name;
+    bool takes_extension; /* EXTENSION_PARAMETERS, before its own */
 } sources[TS_CONTACT_KERNELS] = {
-    [TS_TAKE_PASS] = {"collision/pass.cl", "take_pass"},
-    [TS_EXTEND_LIST] = {"collision/extension.cl", "extend_list"},
-    [TS_FORESEE_PATHS] = {"collision/prediction.cl", "foresee_paths"},
+    [TS_TAKE_PASS] = {"collision/pass.cl", "take_pass", true},
+    [TS_EXTEND_LIST] = {"collision/extension.cl", "extend_list", true},
+    [TS_FORESEE_PATHS] = {"collision/prediction.cl", "foresee_paths", true},
     [TS_FIND_SOLE_OWNERS] = {"collision/prediction.cl", "find_sole_owners"},
-    [TS_PREPARE_SEARCH] = {"collision/broad_phase.cl", "prepare_search"},
+    [TS_PREPARE_SEARCH] = {"collision/broad_phase.cl", "prepare_search", true},
     [TS_FIND_PAIRS] = {"collision/broad_phase.cl", "find_pairs"},
     [TS_END_INTERVAL] = {"collision/prediction.cl", "end_interval"},
     [TS_AMEND_INTERVAL] = {"collision/prediction.cl", "amend_interval"},
@@ -45,7 +46,7 @@ static ts_status bind(const ts_contact *contact, cl_kernel kernel, ts_error *err
                          TS_ARG(contact->buffers.counters));
 }
 
-/* For a kernel that can also extend the list of pairs. */
+/* For a kernel that also takes EXTENSION_PARAMETERS. */
 static ts_status bind_extending(const ts_contact *contact, cl_kernel kernel, ts_error *error) {
     TS_TRY(bind(contact, kernel, error));
     return TS_KERNEL_SET(kernel, TS_CONTACT_ARGUMENT, error, TS_ARG(contact->bvh.nodes), TS_ARG(contact->bvh.faces),
@@ -58,7 +59,7 @@ static ts_status bind_extending(const ts_contact *contact, cl_kernel kernel, ts_
 ts_status ts_contact_bind(const ts_contact *contact, ts_error *error) {
     for (size_t i = 0; i < TS_CONTACT_KERNELS; i++)
         if (contact->kernels[i])
-            TS_TRY((i < TS_FIND_SOLE_OWNERS ? bind_extending : bind)(contact, contact->kernels[i], error));
+            TS_TRY((sources[i].takes_extension ? bind_extending : bind)(contact, contact->kernels[i], error));
     return contact->steps ? bind_extending(contact, contact->steps, error) : TS_OK;
 }
 
@@ -66,7 +67,7 @@ ts_status ts_contact_launch(ts_contact *contact, ts_contact_kernel kernel, size_
                             size_t count, ts_error *error) {
     TS_TRY(TS_KERNEL_SET(contact->kernels[kernel], TS_CONTACT_ARGUMENT - 1, error, TS_ARG(contact->counts)));
     TS_TRY(ts_kernel_set(contact->kernels[kernel],
-                         kernel < TS_FIND_SOLE_OWNERS ? TS_PASS_ARGUMENT : TS_CONTACT_ARGUMENT, arguments, count,
+                         sources[kernel].takes_extension ? TS_PASS_ARGUMENT : TS_CONTACT_ARGUMENT, arguments, count,
                          error));
     if (kernel != TS_FIND_PAIRS || !contact->finders)
         return ts_kernel_launch_items(contact->store->device, contact->kernels[kernel], items, error);

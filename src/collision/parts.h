@@ -8,7 +8,6 @@
 /* The first after those that every kernel takes, and after those of a kernel that can extend the list of pairs. */
 enum { TS_CONTACT_ARGUMENT = TS_STORE_ARGUMENTS + 8, TS_PASS_ARGUMENT = TS_CONTACT_ARGUMENT + 10 };
 
-/* Those before TS_FIND_SOLE_OWNERS take the arguments of an extension. */
 typedef enum ts_contact_kernel {
     TS_TAKE_PASS,
     TS_EXTEND_LIST,

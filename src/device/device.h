@@ -76,8 +76,6 @@ void ts_buffer_release(ts_resources *resources, cl_mem buffer);
 ts_status ts_pinned_create(ts_resources *resources, size_t bytes, void **memory, ts_error *error);
 /* Reading and writing wait for the transfer; copying and zeroing are only queued. All accept 0 bytes. */
 ts_status ts_buffer_read(ts_device *device, cl_mem buffer, size_t offset, size_t bytes, void *into, ts_error *error);
-/* The same without waiting: the bytes are there after the next call that waits for the device. */
-ts_status ts_buffer_fetch(ts_device *device, cl_mem buffer, size_t bytes, void *into, ts_error *error);
 ts_status ts_buffer_write(ts_device *device, cl_mem buffer, size_t offset, size_t bytes, const void *from,
                           ts_error *error);
 ts_status ts_buffer_copy(ts_device *device, cl_mem from, cl_mem into, size_t bytes, ts_error *error);

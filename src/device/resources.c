@@ -98,11 +98,6 @@ ts_status ts_buffer_read(ts_device *device, cl_mem buffer, size_t offset, size_t
                        "reading a buffer", error);
 }
 
-ts_status ts_buffer_fetch(ts_device *device, cl_mem buffer, size_t bytes, void *into, ts_error *error) {
-    return ts_cl_check(clEnqueueReadBuffer(device->queue, buffer, CL_FALSE, 0, bytes, into, 0, NULL, NULL),
-                       "reading a buffer", error);
-}
-
 ts_status ts_buffer_write(ts_device *device, cl_mem buffer, size_t offset, size_t bytes, const void *from,
                           ts_error *error) {
     if (bytes == 0)

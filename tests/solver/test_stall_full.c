@@ -30,15 +30,11 @@ static void check_fused_takes_over(ts_sim *sim, const ts_scene *fused) {
     assert_int_equal(read_hash(sim, 0), read_hash(expected, 0));
 }
 
-static uint32_t too_many_vertices(const ts_device *device) {
-    return PATCH * device->group_units * (device->info.is_gpu ? 40 : 3);
-}
-
 static void the_roll_call_finds_too_many_patches(void **state) {
     (void)state;
     ts_device *device = waiting_device();
     ts_sim_info info;
-    ts_sim_get_info(start_in_patches(device, sheet_of(too_many_vertices(device), "auto", false), PATCH), &info,
+    ts_sim_get_info(start_in_patches(device, sheet_of(too_many_vertices(device, PATCH), "auto", false), PATCH), &info,
                     sizeof info);
     assert_string_equal(info.kernels, "fused");
     assert_non_null(strstr(info.reason, "patches at once"));
@@ -47,7 +43,7 @@ static void the_roll_call_finds_too_many_patches(void **state) {
 static void halos_that_never_come(void **state) {
     (void)state;
     ts_device *device = waiting_device();
-    const uint32_t vertices = too_many_vertices(device);
+    const uint32_t vertices = too_many_vertices(device, PATCH);
     device->for_tests.skips_roll_call = true;
     ts_sim *sim = start_in_patches(device, sheet_of(vertices, "auto", false), PATCH);
     assert_true(sim->engine.path.trades_halos);
@@ -93,7 +89,7 @@ static void an_island_answers_its_nodes(void **state) {
 static void an_island_that_never_starts(void **state) {
     (void)state;
     ts_device *device = device_for_islands();
-    const int cells = (int)too_many_vertices(device) / 8;
+    const int cells = (int)too_many_vertices(device, PATCH) / 8;
     check_fused_takes_over(start_in_patches(device, finger_of("auto", cells), PATCH), finger_of("fused", cells));
 }
 

@@ -72,7 +72,7 @@ static void a_stall_beside_a_shelf_is_noticed(void **state) {
     const char *const fast = "self_collision: false, velocity: [0.3, -9, 0]";
     ts_device *device = honest_device();
     device->for_tests.skips_roll_call = true;
-    const uint32_t vertices = PATCH * device->group_units * (device->info.is_gpu ? 40 : 3);
+    const uint32_t vertices = too_many_vertices(device, PATCH);
     ts_sim *sim = start_in_patches(device, sheet_of(vertices, "auto", fast), PATCH);
     assert_true(sim->engine.has_shelf);
     run_steps(sim, FEW_STEPS);

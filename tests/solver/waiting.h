@@ -17,6 +17,10 @@ static inline ts_device *waiting_device(void) {
     return device;
 }
 
+static inline uint32_t too_many_vertices(const ts_device *device, uint32_t patch_vertices) {
+    return patch_vertices * device->group_units * (device->info.is_gpu ? 40 : 3);
+}
+
 static inline ts_sim *start_in_patches(ts_device *device, const ts_scene *scene, uint32_t patch_vertices) {
     ts_sim_def def = sim_def(&scene, 1, (step_path){.shape = TS_PATCH_GPU, .patch_vertices = patch_vertices});
     def.work_group = 32;
